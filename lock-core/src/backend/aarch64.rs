@@ -1,0 +1,82 @@
+//! ARMv8.0, with load-exclusive and store-exclusive.
+//!
+//! Arm ARM (DDI 0487), chapter B2.
+
+use core::arch::asm;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+pub const NAME: &str = "aarch64";
+pub const TAS_SPIN_READS_FIRST: bool = true;
+
+#[inline]
+pub fn tas(word: &AtomicU32) -> bool {
+    let old: u32;
+    // SAFETY: the exclusive pair updates `word` atomically. `out` keeps `failed` apart from the
+    // address and the value, as `stxr` requires.
+    unsafe {
+        asm!(
+            "2: ldaxr {old:w}, [{word}]", // the acquire
+            "cbnz {old:w}, 3f",
+            "stxr {failed:w}, {held:w}, [{word}]",
+            "cbnz {failed:w}, 2b",
+            "3:",
+            word = in(reg) word.as_ptr(),
+            held = in(reg) 1u32,
+            old = out(reg) old,
+            failed = out(reg) _,
+            options(nostack, preserves_flags),
+        );
+    }
+    old == 0
+}
+
+// `tas` already leaves a held lock unwritten.
+pub use tas as tas_cas;
+
+#[inline]
+pub fn is_locked(word: &AtomicU32) -> bool {
+    word.load(Relaxed) != 0
+}
+
+#[inline]
+pub fn unlock(word: &AtomicU32) {
+    // SAFETY: `stlr` is an atomic store to `word`.
+    unsafe {
+        asm!(
+            "stlr wzr, [{word}]",
+            word = in(reg) word.as_ptr(),
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+/// `yield` does nothing on most cores, while `isb` really waits.
+#[inline]
+pub fn spin_delay() {
+    // SAFETY: `isb` only refetches instructions.
+    unsafe { asm!("isb", options(nomem, nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_full() {
+    // SAFETY: `dmb` only orders accesses.
+    unsafe { asm!("dmb ish", options(nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_read() {
+    // SAFETY: as in `fence_full`.
+    unsafe { asm!("dmb ishld", options(nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_write() {
+    // SAFETY: as in `fence_full`.
+    unsafe { asm!("dmb ishst", options(nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_compiler() {
+    // SAFETY: no instruction is emitted.
+    unsafe { asm!("", options(nostack, preserves_flags)) }
+}

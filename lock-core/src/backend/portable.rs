@@ -1,0 +1,55 @@
+//! Any target with compare-and-swap, through `core::sync::atomic`.
+
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use core::sync::atomic::{AtomicU32, compiler_fence, fence};
+
+#[cfg(not(target_has_atomic = "32"))]
+compile_error!("lock-core needs a target with 32-bit compare-and-swap");
+
+pub const NAME: &str = "portable";
+pub const TAS_SPIN_READS_FIRST: bool = true;
+
+#[inline]
+pub fn tas(word: &AtomicU32) -> bool {
+    word.swap(1, Acquire) == 0
+}
+
+#[inline]
+pub fn tas_cas(word: &AtomicU32) -> bool {
+    word.compare_exchange(0, 1, Acquire, Relaxed).is_ok()
+}
+
+#[inline]
+pub fn is_locked(word: &AtomicU32) -> bool {
+    word.load(Relaxed) != 0
+}
+
+#[inline]
+pub fn unlock(word: &AtomicU32) {
+    word.store(0, Release);
+}
+
+#[inline]
+pub fn spin_delay() {
+    core::hint::spin_loop();
+}
+
+#[inline]
+pub fn fence_full() {
+    fence(SeqCst);
+}
+
+#[inline]
+pub fn fence_read() {
+    fence(Acquire);
+}
+
+#[inline]
+pub fn fence_write() {
+    fence(Release);
+}
+
+#[inline]
+pub fn fence_compiler() {
+    compiler_fence(SeqCst);
+}

@@ -1,0 +1,82 @@
+//! 32-bit PowerPC, down to the e500, which traps on `lwsync` and on `lwarx` with the EH hint.
+//!
+//! Power ISA Book II, "Programming Examples for Sharing Storage". Rust's atomics hold `lwsync`, in
+//! a debug build even for `Relaxed`, so plain reads are assembly too.
+
+use core::arch::asm;
+use core::sync::atomic::AtomicU32;
+
+pub const NAME: &str = "powerpc";
+pub const TAS_SPIN_READS_FIRST: bool = true;
+
+#[inline]
+pub fn tas(word: &AtomicU32) -> bool {
+    let old: u32;
+    // SAFETY: the reservation pair updates `word` atomically, and `cr0` is declared clobbered.
+    unsafe {
+        asm!(
+            "2: lwarx {old}, 0, {word}",
+            "cmpwi {old}, 0",
+            "bne 3f",
+            "stwcx. {held}, 0, {word}",
+            "bne- 2b",
+            "isync", // after a branch on the loaded value, an acquire
+            "3:",
+            word = in(reg_nonzero) word.as_ptr(),
+            held = in(reg) 1u32,
+            old = out(reg) old,
+            out("cr0") _,
+            options(nostack, preserves_flags),
+        );
+    }
+    old == 0
+}
+
+// `tas` already leaves a held lock unwritten.
+pub use tas as tas_cas;
+
+#[inline]
+pub fn is_locked(word: &AtomicU32) -> bool {
+    let old: u32;
+    // SAFETY: an aligned load of `word` is single-copy atomic.
+    unsafe {
+        asm!(
+            "lwz {old}, 0({word})",
+            word = in(reg_nonzero) word.as_ptr(),
+            old = lateout(reg) old,
+            options(nostack, preserves_flags),
+        );
+    }
+    old != 0
+}
+
+#[inline]
+pub fn unlock(word: &AtomicU32) {
+    // SAFETY: an aligned store to `word` is single-copy atomic.
+    unsafe {
+        asm!(
+            "sync",
+            "stw {free}, 0({word})",
+            word = in(reg_nonzero) word.as_ptr(),
+            free = in(reg) 0u32,
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+#[inline]
+pub fn spin_delay() {}
+
+#[inline]
+pub fn fence_full() {
+    // SAFETY: `sync` only orders accesses.
+    unsafe { asm!("sync", options(nostack, preserves_flags)) }
+}
+
+pub use {fence_full as fence_read, fence_full as fence_write};
+
+#[inline]
+pub fn fence_compiler() {
+    // SAFETY: no instruction is emitted.
+    unsafe { asm!("", options(nostack, preserves_flags)) }
+}

@@ -1,0 +1,89 @@
+//! SPARC V9. Linux runs it in total store order; the `membar`s make it right in any mode.
+//!
+//! The SPARC Architecture Manual, version 9, chapter 8 and appendix J. `ldstub` works on a byte, so
+//! the lock is the first byte of its word, and the other three stay 0.
+
+use core::arch::asm;
+use core::sync::atomic::AtomicU32;
+
+pub const NAME: &str = "sparc64";
+pub const TAS_SPIN_READS_FIRST: bool = true;
+
+#[inline]
+pub fn tas(word: &AtomicU32) -> bool {
+    let old: usize;
+    // SAFETY: `ldstub` atomically sets the first byte of `word`.
+    unsafe {
+        asm!(
+            "ldstub [{word}], {old}",
+            "membar #LoadLoad | #LoadStore", // the acquire
+            word = in(reg) word.as_ptr(),
+            old = lateout(reg) old,
+            options(nostack, preserves_flags),
+        );
+    }
+    old == 0
+}
+
+// `cas` has no byte form.
+pub use tas as tas_cas;
+
+#[inline]
+pub fn is_locked(word: &AtomicU32) -> bool {
+    let old: usize;
+    // SAFETY: this reads the byte that `tas` writes, at the same size.
+    unsafe {
+        asm!(
+            "ldub [{word}], {old}",
+            word = in(reg) word.as_ptr(),
+            old = lateout(reg) old,
+            options(nostack, preserves_flags),
+        );
+    }
+    old != 0
+}
+
+#[inline]
+pub fn unlock(word: &AtomicU32) {
+    // SAFETY: this clears the byte that `tas` set.
+    unsafe {
+        asm!(
+            "membar #LoadStore | #StoreStore",
+            "stb %g0, [{word}]",
+            word = in(reg) word.as_ptr(),
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+#[inline]
+pub fn spin_delay() {}
+
+#[inline]
+pub fn fence_full() {
+    // SAFETY: `membar` only orders accesses.
+    unsafe {
+        asm!(
+            "membar #LoadLoad | #LoadStore | #StoreLoad | #StoreStore",
+            options(nostack, preserves_flags)
+        )
+    }
+}
+
+#[inline]
+pub fn fence_read() {
+    // SAFETY: as in `fence_full`.
+    unsafe { asm!("membar #LoadLoad", options(nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_write() {
+    // SAFETY: as in `fence_full`.
+    unsafe { asm!("membar #StoreStore", options(nostack, preserves_flags)) }
+}
+
+#[inline]
+pub fn fence_compiler() {
+    // SAFETY: no instruction is emitted.
+    unsafe { asm!("", options(nostack, preserves_flags)) }
+}

@@ -1,0 +1,57 @@
+//! PostgreSQL-style spinlocks and fences, with one hand-written backend per architecture.
+//!
+//! ```
+//! use lock_core::SpinLock;
+//!
+//! static HITS: SpinLock<u64> = SpinLock::new(0);
+//!
+//! std::thread::scope(|scope| {
+//!     for _ in 0..4 {
+//!         scope.spawn(|| *HITS.lock() += 1);
+//!     }
+//! });
+//! assert_eq!(*HITS.lock(), 4);
+//! ```
+//!
+//! # Shared memory
+//!
+//! Every lock is `repr(C)`, holds no pointer and is unlocked when zeroed, so processes can share
+//! one through a mapping at any address. A process that dies holding a lock leaves it held.
+//!
+//! # Features
+//!
+//! | Feature | Effect |
+//! |---|---|
+//! | `std` (default) | Waiters sleep. Without it the crate is `no_std`, and they busy-wait. |
+//! | `lock_api` | The raw locks implement that crate's traits. |
+//!
+//! # Backends
+//!
+//! [`BACKEND`] names the one in use. Miri, sanitizers and architectures with no backend get
+//! `portable`, which `--cfg lock_core_portable` also forces. MIPS and SPARC get it too, because
+//! their `asm!` is unstable, unless a nightly compiler is given `--cfg lock_core_experimental_asm`.
+
+#![no_std]
+#![cfg_attr(lock_core_experimental_asm, allow(unused_features), feature(asm_experimental_arch))]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod backend;
+pub mod fence;
+mod guard_fmt;
+mod raw_spin_lock;
+mod spin_lock;
+pub mod wait;
+
+pub use raw_spin_lock::RawSpinLock;
+pub use spin_lock::{SpinLock, SpinLockGuard};
+
+/// The backend that this build uses, such as `"x86"`, `"aarch64-lse"` or `"portable"`.
+pub const BACKEND: &str = backend::NAME;
+
+/// Tells the CPU that this is a wait loop. It orders nothing.
+#[inline]
+pub fn spin_delay() {
+    backend::spin_delay();
+}

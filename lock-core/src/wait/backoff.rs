@@ -1,0 +1,140 @@
+use core::panic::Location;
+use core::time::Duration;
+
+use super::{Clock, Policy, Stuck, SystemClock, Waiter};
+
+const FIRST_SPIN_LIMIT: u32 = 100;
+const SPIN_LIMIT_GAIN: u32 = 100;
+
+/// Follows a [`Policy`] through one wait after another. Keep it, and it remembers how long
+/// spinning pays.
+///
+/// ```
+/// let lock = lock_core::RawSpinLock::new();
+/// let mut backoff = lock_core::wait::Backoff::new(Default::default());
+/// if !lock.tas() {
+///     while !lock.tas_spin() {
+///         backoff.wait()?;
+///     }
+///     backoff.acquired();
+/// }
+/// # Ok::<(), lock_core::wait::Stuck>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Backoff<C = SystemClock> {
+    policy: Policy,
+    clock: C,
+    spin_limit: u32,
+    /// Xorshift state; 0 until the first sleep seeds it.
+    random: u32,
+    wait: Progress,
+}
+
+/// How far the current wait has come.
+#[derive(Clone, Copy, Debug)]
+struct Progress {
+    spins: u32,
+    pause: u32,
+    sleep_micros: u32,
+    slept_micros: u64,
+}
+
+impl Progress {
+    const fn start(policy: &Policy) -> Self {
+        Self {
+            spins: 0,
+            pause: policy.first_pause,
+            sleep_micros: policy.first_sleep_micros,
+            slept_micros: 0,
+        }
+    }
+}
+
+impl Backoff {
+    /// A backoff on the real clock.
+    pub const fn new(policy: Policy) -> Self {
+        Self::with_clock(policy, SystemClock)
+    }
+}
+
+impl<C: Clock> Backoff<C> {
+    /// A backoff that waits through `clock`.
+    pub const fn with_clock(policy: Policy, clock: C) -> Self {
+        let spin_limit = if FIRST_SPIN_LIMIT < policy.min_spins {
+            policy.min_spins
+        } else if FIRST_SPIN_LIMIT > policy.max_spins {
+            policy.max_spins
+        } else {
+            FIRST_SPIN_LIMIT
+        };
+        Self { policy, clock, spin_limit, random: 0, wait: Progress::start(&policy) }
+    }
+
+    /// Pauses or sleeps once, after a failed attempt. An error ends the wait: the next call
+    /// starts a new one.
+    #[track_caller]
+    pub fn wait(&mut self) -> Result<(), Stuck> {
+        if self.wait.spins < self.spin_limit {
+            self.wait.spins += 1;
+            self.clock.pause(self.wait.pause);
+            self.wait.pause = self.wait.pause.saturating_mul(2).min(self.policy.longest_pause);
+        } else if self.wait.slept_micros < self.policy.stuck_after_micros {
+            self.sleep();
+        } else {
+            self.wait = Progress::start(&self.policy);
+            return Err(Stuck::at(Location::caller()));
+        }
+        Ok(())
+    }
+
+    /// Ends a wait that got the lock, and adapts the spin limit.
+    pub fn acquired(&mut self) {
+        self.spin_limit = if self.wait.slept_micros == 0 {
+            self.spin_limit.saturating_add(SPIN_LIMIT_GAIN).min(self.policy.max_spins)
+        } else {
+            self.spin_limit.saturating_sub(1).max(self.policy.min_spins)
+        };
+        self.wait = Progress::start(&self.policy);
+    }
+
+    /// The clock, to read what it recorded.
+    pub fn clock(&self) -> &C {
+        &self.clock
+    }
+
+    fn sleep(&mut self) {
+        let micros = u64::from(self.wait.sleep_micros);
+        self.clock.sleep(Duration::from_micros(micros));
+        // Rounded up, or a sleep of 1 µs could never grow. Integers only: the e500 has no FPU.
+        let grown = micros + (micros * u64::from(self.next_random())).div_ceil(1 << 32);
+        self.wait = Progress {
+            sleep_micros: match u32::try_from(grown) {
+                Ok(grown) if grown <= self.policy.longest_sleep_micros => grown,
+                _ => self.policy.first_sleep_micros,
+            },
+            slept_micros: self.wait.slept_micros.saturating_add(micros),
+            ..Progress::start(&self.policy)
+        };
+    }
+
+    /// Keeps sleepers from waking in step. The address differs between threads.
+    fn next_random(&mut self) -> u32 {
+        if self.random == 0 {
+            self.random = (core::ptr::from_mut(self).addr() as u32).wrapping_mul(0x9e37_79b9) | 1;
+        }
+        self.random ^= self.random << 13;
+        self.random ^= self.random >> 17;
+        self.random ^= self.random << 5;
+        self.random
+    }
+}
+
+impl<C: Clock> Waiter for Backoff<C> {
+    fn wait(&mut self) -> bool {
+        self.wait().is_ok()
+    }
+
+    fn acquired(&mut self) {
+        self.acquired();
+    }
+}

@@ -1,0 +1,98 @@
+use core::time::Duration;
+
+/// The numbers that shape a wait.
+///
+/// A waiter makes up to its *spin limit* of attempts, pausing between them, then sleeps, and
+/// repeats. The limit adapts: a wait that never slept raises it by 100, since spinning paid, and
+/// one that slept lowers it by 1.
+///
+/// ```
+/// use lock_core::wait::Policy;
+///
+/// const PATIENT: Policy = Policy::POSTGRES.spins(10, 10_000);
+/// assert_ne!(PATIENT, Policy::POSTGRES);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Policy {
+    pub(super) min_spins: u32,
+    pub(super) max_spins: u32,
+    pub(super) first_pause: u32,
+    pub(super) longest_pause: u32,
+    pub(super) first_sleep_micros: u32,
+    pub(super) longest_sleep_micros: u32,
+    pub(super) stuck_after_micros: u64,
+}
+
+impl Policy {
+    /// What [`lock`](crate::SpinLock::lock) uses unless told otherwise. A lock is stuck after two
+    /// minutes; the other numbers are tuning, and may change between releases.
+    pub const DEFAULT: Self = Self::POSTGRES
+        .spins(10, 20)
+        .pauses(8, 256)
+        .sleeps(Duration::from_micros(100), Duration::from_millis(10));
+
+    /// PostgreSQL's: 10 to 1,000 spins of one delay each, and sleeps from 1 ms to 1 s. A lock is
+    /// stuck after two minutes, which is about the 1,000 sleeps that PostgreSQL allows.
+    pub const POSTGRES: Self = Self {
+        min_spins: 10,
+        max_spins: 1000,
+        first_pause: 1,
+        longest_pause: 1,
+        first_sleep_micros: 1000,
+        longest_sleep_micros: 1_000_000,
+        stuck_after_micros: 120_000_000,
+    };
+
+    /// Keeps the spin limit within `min..=max`. It starts at 100, or as near as that allows.
+    ///
+    /// # Panics
+    ///
+    /// If `min > max`.
+    #[must_use]
+    pub const fn spins(self, min: u32, max: u32) -> Self {
+        assert!(min <= max, "the least spin limit is above the greatest");
+        Self { min_spins: min, max_spins: max, ..self }
+    }
+
+    /// Pauses for `first` spin delays, and doubles that after each attempt, up to `longest`.
+    ///
+    /// # Panics
+    ///
+    /// If `first > longest`.
+    #[must_use]
+    pub const fn pauses(self, first: u32, longest: u32) -> Self {
+        assert!(first <= longest, "the first pause is above the longest");
+        Self { first_pause: first, longest_pause: longest, ..self }
+    }
+
+    /// Sleeps for `first`, then each time for a random 1 to 2 times as long. A sleep that would
+    /// pass `longest` is `first` again. Both are rounded down to microseconds.
+    ///
+    /// # Panics
+    ///
+    /// Unless `1 µs <= first <= longest <= 1 hour`.
+    #[must_use]
+    pub const fn sleeps(self, first: Duration, longest: Duration) -> Self {
+        let (first, longest) = (first.as_micros(), longest.as_micros());
+        assert!(first >= 1, "the first sleep is under a microsecond");
+        assert!(first <= longest, "the first sleep is above the longest");
+        assert!(longest <= 3_600_000_000, "the longest sleep is over an hour");
+        Self { first_sleep_micros: first as u32, longest_sleep_micros: longest as u32, ..self }
+    }
+
+    /// Calls a lock stuck once the sleeps of one wait add up to `limit`. Spinning does not count,
+    /// nor does oversleeping, so a busy machine makes the report later and never earlier.
+    /// [`Duration::MAX`] waits for ever.
+    #[must_use]
+    pub const fn stuck_after(self, limit: Duration) -> Self {
+        let micros = limit.as_micros();
+        let stuck_after_micros = if micros > u64::MAX as u128 { u64::MAX } else { micros as u64 };
+        Self { stuck_after_micros, ..self }
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

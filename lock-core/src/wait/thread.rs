@@ -1,0 +1,53 @@
+//! The backoff that a plain `lock` uses: the thread's own, or without `std` a new one each time.
+
+use super::{Backoff, Policy, Waiter};
+
+#[cfg(feature = "std")]
+std::thread_local! {
+    static BACKOFF: core::cell::RefCell<Backoff> =
+        const { core::cell::RefCell::new(Backoff::new(Policy::DEFAULT)) };
+}
+
+/// Sets how this thread waits for every spinlock from now on.
+///
+/// ```
+/// use lock_core::wait::{Policy, set_thread_policy};
+/// use std::time::Duration;
+///
+/// set_thread_policy(Policy::DEFAULT.stuck_after(Duration::from_millis(1)));
+/// let lock = lock_core::SpinLock::new(());
+/// let _held = lock.lock();
+/// assert!(lock.lock_checked().is_err());
+/// ```
+#[cfg(feature = "std")]
+pub fn set_thread_policy(policy: Policy) {
+    BACKOFF.set(Backoff::new(policy));
+}
+
+/// A copy of the thread's backoff, written back when the wait succeeds. Its methods are never
+/// inlined: the model checker knows them by name as the calls that only wait.
+pub(crate) struct ThreadBackoff(Backoff);
+
+impl ThreadBackoff {
+    #[inline(never)]
+    pub(crate) fn load() -> Self {
+        #[cfg(feature = "std")]
+        return Self(BACKOFF.with_borrow(Backoff::clone));
+        #[cfg(not(feature = "std"))]
+        Self(Backoff::new(Policy::DEFAULT))
+    }
+}
+
+impl Waiter for ThreadBackoff {
+    #[inline(never)]
+    fn wait(&mut self) -> bool {
+        self.0.wait().is_ok()
+    }
+
+    #[inline(never)]
+    fn acquired(&mut self) {
+        self.0.acquired();
+        #[cfg(feature = "std")]
+        BACKOFF.set(self.0.clone());
+    }
+}

@@ -1,0 +1,141 @@
+use std::time::Duration;
+
+use lock_core::wait::{Backoff, Clock, Policy};
+use lock_core::{RawSpinLock, SpinLock};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::support::check;
+
+/// Records each sleep with the pauses that came before it, and takes no time.
+#[derive(Default)]
+struct FakeClock {
+    pauses: Vec<u32>,
+    sleeps: Vec<(Vec<u32>, Duration)>,
+}
+
+impl Clock for FakeClock {
+    fn pause(&mut self, delays: u32) {
+        self.pauses.push(delays);
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        self.sleeps.push((std::mem::take(&mut self.pauses), duration));
+    }
+}
+
+fn held_lock() -> RawSpinLock {
+    let lock = RawSpinLock::new();
+    lock.lock();
+    lock
+}
+
+/// Waits until the next sleep, and returns how many spins that took.
+fn spin_limit(backoff: &mut Backoff<FakeClock>) -> u32 {
+    let (sleeps, mut spins) = (backoff.clock().sleeps.len(), 0);
+    loop {
+        backoff.wait().unwrap();
+        if backoff.clock().sleeps.len() > sleeps {
+            return spins;
+        }
+        spins += 1;
+    }
+}
+
+#[test]
+fn a_wait_stays_within_its_policy_and_ends_as_stuck() {
+    let policies = (0..8u32, 0..5u32, 0..40u32, 1..500u64, 1..40u64, 0..60u64);
+    check(32, policies, |(spins, pause, extra_pause, first, longest_factor, limit_factor)| {
+        let [first, longest, limit] =
+            [first, first * longest_factor, first * limit_factor].map(Duration::from_micros);
+        let policy = Policy::DEFAULT
+            .spins(spins, spins)
+            .pauses(pause, pause + extra_pause)
+            .sleeps(first, longest)
+            .stuck_after(limit);
+        let mut backoff = Backoff::with_clock(policy, FakeClock::default());
+        prop_assert!(held_lock().lock_with(&mut backoff).is_err());
+
+        let doubling: Vec<_> = (0..spins).map(|n| (pause << n).min(pause + extra_pause)).collect();
+        let (mut slept, mut previous) = (Duration::ZERO, None);
+        for (pauses, sleep) in &backoff.clock().sleeps {
+            prop_assert_eq!(pauses, &doubling);
+            prop_assert!(slept < limit, "slept on past the limit");
+            let allowed = match previous {
+                None => *sleep == first,
+                Some(previous) if *sleep == first => 2 * previous > longest,
+                Some(previous) => previous < *sleep && *sleep <= longest.min(2 * previous),
+            };
+            prop_assert!(allowed, "{sleep:?} after {previous:?}");
+            (slept, previous) = (slept + *sleep, Some(*sleep));
+        }
+        prop_assert!(slept >= limit, "gave up early");
+        Ok(())
+    });
+}
+
+#[test]
+fn the_spin_limit_gains_100_without_a_sleep_and_loses_1_with_one() {
+    check(12, (0..150u32, 0..300u32, vec(any::<bool>(), 1..12)), |(min, range, waits)| {
+        let policy = Policy::POSTGRES.spins(min, min + range);
+        let mut backoff = Backoff::with_clock(policy, FakeClock::default());
+        let mut model = 100.clamp(min, min + range);
+        for sleeps in waits {
+            if sleeps {
+                prop_assert_eq!(spin_limit(&mut backoff), model);
+            }
+            backoff.acquired();
+            model = if sleeps { model.saturating_sub(1) } else { model + 100 };
+            model = model.clamp(min, min + range);
+        }
+        prop_assert_eq!(spin_limit(&mut backoff), model);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_built_in_policies_give_up_after_two_minutes() {
+    for policy in [Policy::DEFAULT, Policy::POSTGRES] {
+        let mut backoff = Backoff::with_clock(policy.spins(0, 0), FakeClock::default());
+        assert!(held_lock().lock_with(&mut backoff).is_err());
+        let slept: Duration = backoff.clock().sleeps.iter().map(|(_, sleep)| sleep).sum();
+        assert_eq!(slept.as_secs(), 120);
+    }
+}
+
+#[test]
+fn a_lock_freed_during_a_sleep_is_taken() {
+    struct Releasing<'a>(&'a RawSpinLock);
+    impl Clock for Releasing<'_> {
+        fn sleep(&mut self, _: Duration) {
+            // SAFETY: the test took the lock, and has no other use for it.
+            unsafe { self.0.unlock() }
+        }
+    }
+    let lock = held_lock();
+    assert_eq!(lock.lock_with(&mut Backoff::with_clock(Policy::DEFAULT, Releasing(&lock))), Ok(()));
+    assert!(lock.is_locked());
+}
+
+#[cfg(feature = "std")]
+#[test]
+fn a_stuck_lock_names_its_caller() {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    lock_core::wait::set_thread_policy(Policy::DEFAULT.stuck_after(Duration::ZERO));
+    let lock = SpinLock::new(());
+    let _held = lock.lock();
+
+    let (stuck, line) = (lock.lock_checked().unwrap_err(), line!());
+    assert_eq!((stuck.location().file(), stuck.location().line()), (file!(), line));
+
+    let (panic, line) = (catch_unwind(AssertUnwindSafe(|| drop(lock.lock()))), line!());
+    let message = panic.unwrap_err().downcast::<String>().unwrap();
+    assert!(message.starts_with(&format!("stuck spinlock at {}:{line}:", file!())), "{message}");
+}
+
+#[test]
+#[should_panic = "the least spin limit is above the greatest"]
+fn a_policy_that_contradicts_itself_is_refused() {
+    let _ = Policy::DEFAULT.spins(2, 1);
+}

@@ -1,0 +1,53 @@
+//! What the properties share: the seeded runner, and ways to run code in parallel.
+
+#[cfg(unix)]
+pub mod processes;
+mod runner;
+
+use std::sync::Barrier;
+use std::thread;
+
+pub use runner::check;
+
+/// Runs `work(0)` to `work(count - 1)` on threads that start together, and returns the results.
+pub fn on_threads<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    let start = Barrier::new(count);
+    thread::scope(|scope| {
+        let spawn = |index| {
+            let (start, work) = (&start, &work);
+            scope.spawn(move || {
+                start.wait();
+                work(index)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(spawn).collect();
+        let join = |thread: thread::ScopedJoinHandle<R>| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        threads.into_iter().map(join).collect()
+    })
+}
+
+/// A thread count that forces holders to be preempted.
+pub fn more_threads_than_cores() -> usize {
+    2 * thread::available_parallelism().map_or(2, usize::from) + 4
+}
+
+/// A value between guard bytes, which no operation on the value may change.
+#[repr(C)]
+pub struct Guarded<T> {
+    before: std::cell::UnsafeCell<[u8; 8]>,
+    pub value: T,
+    after: std::cell::UnsafeCell<[u8; 8]>,
+}
+
+impl<T> Guarded<T> {
+    pub fn new(value: T, guard: [u8; 8]) -> Self {
+        Self { before: guard.into(), value, after: guard.into() }
+    }
+
+    pub fn guards(&self) -> [[u8; 8]; 2] {
+        // SAFETY: the type is not `Sync`. Volatile, or the compiler would assume them unchanged.
+        unsafe { [self.before.get().read_volatile(), self.after.get().read_volatile()] }
+    }
+}

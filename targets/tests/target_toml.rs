@@ -1,0 +1,85 @@
+//! What a `target.toml` may and may not say.
+
+use lock_targets::{Row, Stage};
+
+/// The first released format. It must always open.
+const ROW: &str = r#"triple = "powerpc-unknown-linux-gnu"
+backend = "powerpc"
+endian = "big"
+pointer-width = 32
+tas-spin = "read-first"
+instruction-set = "powerpc"
+memory-model = "power"
+
+[cpu]
+oldest = "e500v2"
+emulated = ["750"]
+
+[tools]
+gnu-triple = "powerpc-linux-gnu"
+qemu = "ppc"
+packages = ["gcc-powerpc-linux-gnu"]
+
+[[forbid]]
+instruction = 'lwsync'
+reason = "traps"
+"#;
+
+fn error(from: &str, to: &str) -> String {
+    assert!(ROW.contains(from));
+    Row::parse("ppc", &ROW.replacen(from, to, 1)).unwrap_err().to_string()
+}
+
+#[test]
+fn no_built_in_row_has_a_pending_stage_or_forbids_nothing() {
+    let rows = lock_targets::built_in().unwrap();
+    assert!(rows.len() >= 15);
+    for row in rows {
+        assert!(row.pending.is_empty() && !row.forbid.is_empty(), "{}", row.name);
+    }
+}
+
+#[test]
+fn line_endings_and_a_byte_order_mark_change_nothing() {
+    let parsed = |text: &str| format!("{:?}", Row::parse("ppc", text).unwrap());
+    for variant in [ROW.replace('\n', "\r\n"), format!("\u{feff}{ROW}"), ROW.trim().to_owned()] {
+        assert_eq!(parsed(&variant), parsed(ROW));
+    }
+    assert_eq!(Row::parse("ppc", ROW).unwrap().identity(), "powerpc big 32");
+}
+
+#[test]
+fn an_unknown_key_or_value_gets_its_line_and_the_nearest_name() {
+    for (from, to, line) in [("emulated", "emulate", 11), ("read-first", "read_first", 5)] {
+        let message = error(from, to);
+        assert!(
+            message.starts_with(&format!("targets/ppc/target.toml:{line}: unknown")),
+            "{message}"
+        );
+        assert!(message.ends_with(&format!("did you mean `{from}`?")), "{message}");
+    }
+}
+
+#[test]
+fn nothing_can_become_a_command_or_an_option() {
+    for package in ["gcc; reboot", "$(id)", "-oAPT::x", "../x", ""] {
+        assert!(error("gcc-powerpc-linux-gnu", package).contains(":16: "), "{package}");
+    }
+    for flag in ["-Clinker=sh", "--cfg=a\\u001f-Clinker=sh"] {
+        assert!(error("backend", &format!("rustflags = [\"{flag}\"]\nbackend")).contains(":2: "));
+    }
+}
+
+#[test]
+fn a_pattern_that_is_no_regular_expression_is_refused() {
+    assert!(error("'lwsync'", "'lw(sync'").contains(":19: "));
+}
+
+#[test]
+fn only_a_pending_stage_may_lack_its_settings() {
+    let without_model = ROW.replace("memory-model = \"power\"\n", "");
+    assert!(Row::parse("ppc", &without_model).unwrap_err().to_string().contains("memory-model"));
+    let row = Row::parse("ppc", &format!("{without_model}[pending]\nmodel = \"not written\""));
+    assert_eq!(row.unwrap().pending[&Stage::Model], "not written");
+    assert!(error("[cpu]", "[pending]\nmodel = \"\"\n[cpu]").contains("needs a reason"));
+}

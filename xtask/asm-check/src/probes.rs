@@ -1,0 +1,74 @@
+//! The functions of `lock-core/probes`, by the names that snapshots and reports use.
+
+use std::collections::BTreeMap;
+
+use crate::listing::Listing;
+
+/// What a probe's symbol has in front of its name.
+pub const PREFIX: &str = "probe_";
+
+/// The probes of one snapshot file.
+pub struct Group {
+    /// The file's name.
+    pub name: &'static str,
+    /// In the file's order.
+    pub probes: &'static [&'static str],
+}
+
+/// Every probe.
+pub const GROUPS: [Group; 2] = [
+    Group {
+        name: "spinlock",
+        probes: &[
+            "tas",
+            "tas_cas",
+            "tas_spin",
+            "unlock",
+            "spin_delay",
+            "lock",
+            "wait_loop",
+            "critical_section",
+        ],
+    },
+    Group {
+        name: "fences",
+        probes: &["fence_full", "fence_read", "fence_write", "fence_compiler", "fences_inlined"],
+    },
+];
+
+/// The listing does not hold exactly the expected probes.
+#[derive(Debug, thiserror::Error)]
+pub enum Mismatch {
+    /// It was removed or renamed.
+    #[error("the probe `{0}` is missing from the object code")]
+    Missing(&'static str),
+    /// It would be built and never checked.
+    #[error("`{0}` is in no snapshot; add it to xtask/asm-check/src/probes.rs")]
+    Unlisted(String),
+}
+
+/// The names of all probes.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    GROUPS.iter().flat_map(|group| group.probes).copied()
+}
+
+/// The wait loop is lock-core's own function, so that what is checked is what every caller runs.
+pub(crate) fn symbol(probe: &str) -> String {
+    match probe {
+        "wait_loop" => "RawSpinLock::lock_contended".to_owned(),
+        _ => format!("{PREFIX}{probe}"),
+    }
+}
+
+/// Each probe's code as text, by name.
+pub fn assembly(listing: &Listing) -> Result<BTreeMap<String, String>, Mismatch> {
+    let is_listed = |name: &str| names().any(|probe| symbol(probe) == name);
+    if let Some(name) = listing.names().find(|name| name.starts_with(PREFIX) && !is_listed(name)) {
+        return Err(Mismatch::Unlisted(name.to_owned()));
+    }
+    let render = |probe| {
+        let entry = listing.entry(&symbol(probe)).ok_or(Mismatch::Missing(probe))?;
+        Ok((probe.to_owned(), listing.render_function(entry)))
+    };
+    names().map(render).collect()
+}

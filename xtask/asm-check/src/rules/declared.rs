@@ -1,0 +1,83 @@
+//! The rules that a row declares in its `target.toml`.
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::listing::Instruction;
+
+/// An instruction that the row's oldest CPU cannot run.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forbidden {
+    /// What it looks like.
+    pub instruction: Pattern,
+    /// What would happen.
+    pub reason: String,
+}
+
+/// An instruction that a probe must contain.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Required {
+    /// The probe's name, as in the snapshots.
+    pub probe: String,
+    /// What it looks like.
+    pub instruction: Pattern,
+    /// What it is for.
+    pub reason: String,
+}
+
+/// The shape of the attempt inside the wait loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TasSpin {
+    /// A plain load first, and no write to a held lock.
+    ReadFirst,
+    /// The same as TAS.
+    Plain,
+}
+
+/// A regular expression for a whole mnemonic, or for a whole instruction with its operands.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern {
+    source: String,
+    whole: Regex,
+}
+
+impl Pattern {
+    /// Whether it describes `instruction`.
+    pub fn matches(&self, instruction: &Instruction) -> bool {
+        self.whole.is_match(instruction.mnemonic()) || self.whole.is_match(&instruction.text)
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        // Alone first, so that a stray bracket cannot pair up with the added ones.
+        match Regex::new(&source).and_then(|_| Regex::new(&format!("^(?:{source})$"))) {
+            Ok(whole) => Ok(Self { source, whole }),
+            Err(why) => Err(format!("{source:?} is not a regular expression: {why}")),
+        }
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.source
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.source.fmt(f)
+    }
+}

@@ -1,0 +1,95 @@
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::Result;
+use lock_targets::{Stage, Word};
+
+use crate::engine::{Builder, Profile, TestRun};
+use crate::results::{Results, RowResult, SCHEMA, Status, Verdict};
+use crate::setup::Needs;
+use crate::workshop::{BuildOptions, RowChoice, Workshop};
+use crate::{files, render, stages};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    rows: RowChoice,
+    /// build, test, snapshot, rules or model; may be repeated [default: all]
+    #[arg(long = "stage", value_name = "NAME")]
+    stages: Vec<Stage>,
+    #[command(flatten)]
+    build: BuildOptions,
+    /// Also write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Also write the results as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// The seed of the properties
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Run only the properties whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<Word>,
+    /// Stop a property that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Verdict> {
+        let is_chosen = |stage: &Stage| {
+            self.stages.contains(stage) || self.stages.is_empty() && *stage <= Stage::Snapshot
+        };
+        let stages: Vec<_> = Stage::ALL.into_iter().filter(is_chosen).collect();
+        let workshop = Workshop::open(&self.rows.names, &self.build, Needs::of(&stages))?;
+
+        let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
+        let rows = workshop.each_row(|builder| {
+            self.run_row(builder, &stages, |line| {
+                eprintln!("[{}/{total}] {line}", done.fetch_add(1, Relaxed) + 1);
+            })
+        });
+        let results = Results { schema: SCHEMA, rows };
+
+        super::print(&render::terminal::render(&results))?;
+        if let Some(path) = &self.json {
+            files::write(path, serde_json::to_string_pretty(&results)? + "\n")?;
+        }
+        if let Some(path) = &self.markdown {
+            files::write(path, render::markdown::render(&results))?;
+        }
+        Ok(results.verdict())
+    }
+
+    fn run_row(&self, builder: &Builder, stages: &[Stage], progress: impl Fn(String)) -> RowResult {
+        let tests = TestRun {
+            seed: self.seed,
+            filters: self.filter.as_deref().into_iter().collect(),
+            timeout: Duration::from_secs(self.timeout),
+        };
+        let mut row = RowResult {
+            name: builder.row.name.to_string(),
+            engine: builder.workshop.engine.name().to_owned(),
+            seed: self.seed,
+            ..RowResult::default()
+        };
+        for &stage in stages {
+            let result = stages::run(stage, builder, &tests, &row.stages);
+            progress(format!("{} {stage}: {}, {}", row.name, result.label(), result.summary));
+            row.stages.push(result);
+        }
+        row.tools = builder.tool_versions();
+        // A stage has already reported why there is no assembly, if there is none.
+        if row
+            .stages
+            .iter()
+            .any(|stage| stage.name > Stage::Test && stage.status != Status::Skipped)
+            && let Ok(listing) = builder.listing(Profile::Optimised)
+        {
+            row.assembly = asm_check::probes::assembly(listing).unwrap_or_default();
+        }
+        row
+    }
+}

@@ -1,0 +1,29 @@
+//! One module per command.
+
+pub mod asm;
+pub mod bless;
+pub mod doctor;
+pub mod lint;
+pub mod matrix;
+pub mod targets;
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use crate::engine::BuildFailure;
+use crate::results::Verdict;
+
+/// Writes to standard output. A reader that has left, such as `head`, is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Reports a row's error, so that the other rows can go on.
+fn report_error(row: &str, error: &anyhow::Error) -> Verdict {
+    eprintln!("error: {row}: {error:#}");
+    if error.is::<BuildFailure>() { Verdict::Failed } else { Verdict::Unchecked }
+}

@@ -1,0 +1,58 @@
+//! `cargo xtask`: the matrix, and the commands around it.
+
+mod cache;
+mod checkout;
+mod commands;
+mod engine;
+mod files;
+mod parallel;
+mod process;
+mod render;
+mod results;
+mod setup;
+mod stages;
+mod workshop;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::results::Verdict;
+
+/// Checks lock-core on every architecture, with no foreign hardware.
+#[derive(Parser)]
+#[command(name = "cargo xtask", version)]
+#[command(
+    after_help = "Exit status: 0, every check passed; 1, a check failed; 2, it could not check."
+)]
+enum Command {
+    /// Sets up what is missing, and runs the stages on each row
+    Matrix(commands::matrix::Args),
+    /// Accepts today's assembly as the snapshots
+    Bless(commands::bless::Args),
+    /// Lists the rows
+    Targets(commands::targets::Args),
+    /// Prints a row's assembly
+    Asm(commands::asm::Args),
+    /// Runs clippy on each row's backend, and on bare-metal and other systems' targets
+    Lint(commands::lint::Args),
+    /// Shows each tool, its version, and what would be installed
+    Doctor(commands::doctor::Args),
+}
+
+fn main() -> ExitCode {
+    let verdict = match Command::parse() {
+        Command::Matrix(args) => args.run(),
+        Command::Bless(args) => args.run(),
+        Command::Targets(args) => args.run(),
+        Command::Asm(args) => args.run(),
+        Command::Lint(args) => args.run(),
+        Command::Doctor(args) => args.run(),
+    };
+    verdict
+        .unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            Verdict::Unchecked
+        })
+        .into()
+}

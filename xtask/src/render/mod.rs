@@ -1,0 +1,4 @@
+//! Turns results into text.
+
+pub mod markdown;
+pub mod terminal;

@@ -1,0 +1,146 @@
+//! The one value that every report is made from. `--json` stores it, so fields are only added.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+
+use lock_targets::Stage;
+use serde::{Deserialize, Serialize};
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Results {
+    pub schema: u32,
+    pub rows: Vec<RowResult>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct RowResult {
+    pub name: String,
+    pub engine: String,
+    pub stages: Vec<StageResult>,
+    #[serde(default)]
+    pub seed: u64,
+    /// Version by tool.
+    #[serde(default)]
+    pub tools: BTreeMap<String, String>,
+    /// Snapshot text by probe.
+    #[serde(default)]
+    pub assembly: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct StageResult {
+    pub name: Stage,
+    pub status: Status,
+    /// Whether the row declares this skip, as a port in progress.
+    #[serde(default)]
+    pub pending: bool,
+    #[serde(default)]
+    pub seconds: f64,
+    /// One line: what was checked, what failed, or why it was skipped.
+    #[serde(default)]
+    pub summary: String,
+    #[serde(default)]
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    Skipped,
+}
+
+/// How a command ends. The greatest wins: a failure is certain, whatever else went unchecked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Passed,
+    Unchecked,
+    Failed,
+}
+
+impl Verdict {
+    /// Nothing checked is not a pass.
+    pub fn of_all(verdicts: impl IntoIterator<Item = Self>) -> Self {
+        verdicts.into_iter().max().unwrap_or(Self::Unchecked)
+    }
+}
+
+impl From<Verdict> for ExitCode {
+    fn from(verdict: Verdict) -> Self {
+        Self::from(match verdict {
+            Verdict::Passed => 0,
+            Verdict::Failed => 1,
+            Verdict::Unchecked => 2,
+        })
+    }
+}
+
+impl StageResult {
+    pub fn verdict(&self) -> Verdict {
+        match self.status {
+            Status::Pass => Verdict::Passed,
+            Status::Fail => Verdict::Failed,
+            Status::Skipped if self.pending => Verdict::Passed,
+            Status::Skipped => Verdict::Unchecked,
+        }
+    }
+
+    /// The word in a table's cell.
+    pub fn label(&self) -> &'static str {
+        match self.status {
+            Status::Pass => "pass",
+            Status::Fail => "FAIL",
+            Status::Skipped if self.pending => "pending",
+            Status::Skipped => "SKIPPED",
+        }
+    }
+}
+
+impl RowResult {
+    pub fn stage(&self, name: Stage) -> Option<&StageResult> {
+        self.stages.iter().find(|stage| stage.name == name)
+    }
+}
+
+impl Results {
+    pub fn stages(&self) -> impl Iterator<Item = (&RowResult, &StageResult)> {
+        self.rows.iter().flat_map(|row| row.stages.iter().map(move |stage| (row, stage)))
+    }
+
+    /// The stages that any row has, in running order.
+    pub fn columns(&self) -> Vec<Stage> {
+        let is_present = |&name: &Stage| self.stages().any(|(_, stage)| stage.name == name);
+        Stage::ALL.into_iter().filter(is_present).collect()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of_all(self.stages().map(|(_, stage)| stage.verdict()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(stages: &str) -> Verdict {
+        let json = format!(
+            r#"{{"schema":1,"rows":[{{"name":"a","engine":"host","stages":[{stages}]}}]}}"#
+        );
+        serde_json::from_str::<Results>(&json).unwrap().verdict()
+    }
+
+    #[test]
+    fn only_passes_and_declared_skips_are_green() {
+        let pass = r#"{"name":"build","status":"pass"}"#;
+        let fail = r#"{"name":"test","status":"fail"}"#;
+        let skip = r#"{"name":"rules","status":"skipped"}"#;
+        let pending = r#"{"name":"model","status":"skipped","pending":true}"#;
+        assert_eq!(verdict(&format!("{pass},{pending}")), Verdict::Passed);
+        assert_eq!(verdict(&format!("{pass},{skip}")), Verdict::Unchecked);
+        assert_eq!(verdict(&format!("{pass},{fail},{skip}")), Verdict::Failed);
+        assert_eq!(verdict(""), Verdict::Unchecked);
+    }
+}
