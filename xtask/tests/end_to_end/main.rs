@@ -1,0 +1,8 @@
+//! The program as its users run it. Tests that need the cross tools are ignored, so that
+//! `cargo test` needs only Rust; `.ci/run` runs them.
+
+#![cfg(target_os = "linux")]
+
+mod planted_faults;
+mod scratch;
+mod usage;
