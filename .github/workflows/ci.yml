@@ -82,5 +82,8 @@ jobs:
       - run: cargo xtask matrix --engine cross --target "$ROW" --markdown summary.md
         env:
           ROW: ${{ matrix.row }}
+      - run: cargo xtask mutate --engine cross --target "$ROW"
+        env:
+          ROW: ${{ matrix.row }}
       - if: ${{ !cancelled() }}
         run: cat summary.md >> "$GITHUB_STEP_SUMMARY"

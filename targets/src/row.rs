@@ -2,7 +2,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use asm_check::rules::{Forbidden, Required, TasSpin};
+use asm_check::listing::Listing;
+use asm_check::mutate::Survivor;
+use asm_check::obligations::{Subject, lock_core_opaque};
+use asm_check::rules::{Forbidden, Required, Rules, TasSpin};
 use asm_check::text::{did_you_mean, without_bom};
 use asm_check::{InstructionSet, MemoryModel};
 use serde::{Deserialize, Serialize};
@@ -46,6 +49,9 @@ pub struct Row {
     /// What a probe must contain.
     #[serde(default)]
     pub require: Vec<Required>,
+    /// Weakenings that no obligation notices, each with its reason.
+    #[serde(default)]
+    pub survivor: Vec<Survivor>,
     /// Stages that a port in progress cannot pass yet, each with its reason.
     #[serde(default)]
     pub pending: BTreeMap<Stage, String>,
@@ -168,6 +174,29 @@ impl Row {
                 format!("{flag:?} is not one flag starting {}", allowed.join(" or ")),
             ))
         }
+    }
+
+    /// The rules of its oldest CPU, if it has a decoder.
+    pub fn rules(&self) -> Option<Rules<'_>> {
+        Some(Rules {
+            instruction_set: self.instruction_set?,
+            oldest_cpu: &self.cpu.oldest,
+            forbidden: &self.forbid,
+            // LLVM puts one there, and that code is not ours to change.
+            allows_fence_in_pair: &*self.backend == "portable",
+        })
+    }
+
+    /// lock-core's code on this row's machine, if it has a decoder. While its memory model is
+    /// pending, the weakest stands in.
+    pub fn subject<'a>(&self, listing: &'a Listing) -> Option<Subject<'a>> {
+        Some(Subject {
+            listing,
+            instruction_set: self.instruction_set?,
+            memory_model: self.memory_model.unwrap_or(MemoryModel::Weak),
+            is_big_endian: self.endian == Endian::Big,
+            opaque: lock_core_opaque,
+        })
     }
 
     /// What the identity test must find: backend, byte order and pointer width.

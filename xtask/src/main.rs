@@ -34,6 +34,10 @@ enum Command {
     Targets(commands::targets::Args),
     /// Prints a row's assembly
     Asm(commands::asm::Args),
+    /// Runs litmus tests in herd7's format, or exports the rows' obligations as such tests
+    Litmus(commands::litmus::Args),
+    /// Weakens each barrier in turn, and says which are needed
+    Mutate(commands::mutate::Args),
     /// Runs clippy on each row's backend, and on bare-metal and other systems' targets
     Lint(commands::lint::Args),
     /// Shows each tool, its version, and what would be installed
@@ -46,6 +50,8 @@ fn main() -> ExitCode {
         Command::Bless(args) => args.run(),
         Command::Targets(args) => args.run(),
         Command::Asm(args) => args.run(),
+        Command::Litmus(args) => args.run(),
+        Command::Mutate(args) => args.run(),
         Command::Lint(args) => args.run(),
         Command::Doctor(args) => args.run(),
     };

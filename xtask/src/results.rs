@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+use asm_check::obligations::Violation;
 use lock_targets::Stage;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,9 @@ pub struct StageResult {
     pub summary: String,
     #[serde(default)]
     pub detail: String,
+    /// The `model` stage's, as data. `detail` has them as text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub violations: Vec<Violation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

@@ -4,4 +4,5 @@
 #![no_std]
 
 mod fences;
+mod instantiations;
 mod spinlock;

@@ -39,9 +39,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let is_chosen = |stage: &Stage| {
-            self.stages.contains(stage) || self.stages.is_empty() && *stage <= Stage::Snapshot
-        };
+        let is_chosen = |stage: &Stage| self.stages.is_empty() || self.stages.contains(stage);
         let stages: Vec<_> = Stage::ALL.into_iter().filter(is_chosen).collect();
         let workshop = Workshop::open(&self.rows.names, &self.build, Needs::of(&stages))?;
 

@@ -4,7 +4,9 @@ pub mod asm;
 pub mod bless;
 pub mod doctor;
 pub mod lint;
+pub mod litmus;
 pub mod matrix;
+pub mod mutate;
 pub mod targets;
 
 use std::io::{self, Write};

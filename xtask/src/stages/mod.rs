@@ -1,11 +1,15 @@
 //! The stages. Each turns a row's builds into an outcome, and prints nothing.
 
+pub mod model;
+mod rules;
 pub mod snapshot;
 mod test;
 
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
+use asm_check::obligations::{Subject, Violation};
+use asm_check::probes::{self, Mismatch};
 use lock_targets::Stage;
 
 use crate::engine::{BuildFailure, Builder, Profile, TestRun};
@@ -17,15 +21,16 @@ pub struct Outcome {
     pub passed: bool,
     pub summary: String,
     pub detail: String,
+    pub violations: Vec<Violation>,
 }
 
 impl Outcome {
     pub fn pass(summary: String) -> Self {
-        Self { passed: true, summary, detail: String::new() }
+        Self { passed: true, ..Self::fail(summary, String::new()) }
     }
 
     pub fn fail(summary: String, detail: String) -> Self {
-        Self { passed: false, summary, detail }
+        Self { passed: false, summary, detail, violations: Vec::new() }
     }
 }
 
@@ -37,26 +42,40 @@ pub fn run(
 ) -> StageResult {
     let start = Instant::now();
     let pending = builder.row.pending.get(&stage);
-    let unbuilt =
+    let is_unbuilt =
         earlier.iter().any(|done| done.name == Stage::Build && done.status != Status::Pass);
-    let (status, summary, detail) = match pending {
-        Some(reason) => (Status::Skipped, reason.clone(), String::new()),
-        None if unbuilt => (Status::Skipped, "there is no build".to_owned(), String::new()),
-        None => match check(stage, builder, tests) {
-            Ok(Outcome { passed, summary, detail }) => {
-                (if passed { Status::Pass } else { Status::Fail }, summary, detail)
-            }
-            Err(error) => {
-                let status =
-                    if error.is::<BuildFailure>() { Status::Fail } else { Status::Skipped };
-                let text = format!("{error:#}");
-                let (summary, detail) = text.split_once('\n').unwrap_or((&text, ""));
-                (status, summary.to_owned(), detail.to_owned())
-            }
-        },
+    let outcome = match pending {
+        Some(reason) => Err(anyhow!("{reason}")),
+        None if is_unbuilt => Err(anyhow!("there is no build")),
+        None => check(stage, builder, tests),
+    };
+    let (status, Outcome { summary, detail, violations, .. }) = match outcome {
+        Ok(outcome) => (if outcome.passed { Status::Pass } else { Status::Fail }, outcome),
+        Err(error) => {
+            let is_failure = error.is::<BuildFailure>() || error.is::<Mismatch>();
+            let text = format!("{error:#}");
+            let (summary, detail) = text.split_once('\n').unwrap_or((&text, ""));
+            let status = if is_failure { Status::Fail } else { Status::Skipped };
+            (status, Outcome::fail(summary.to_owned(), detail.to_owned()))
+        }
     };
     let seconds = start.elapsed().as_millis() as f64 / 1000.0;
-    StageResult { name: stage, status, pending: pending.is_some(), seconds, summary, detail }
+    StageResult {
+        name: stage,
+        status,
+        pending: pending.is_some(),
+        seconds,
+        summary,
+        detail,
+        violations,
+    }
+}
+
+/// The row's optimised code, with every probe in it.
+pub fn subject<'a>(builder: &'a Builder) -> Result<Subject<'a>> {
+    let listing = builder.listing(Profile::Optimised)?;
+    probes::assembly(listing)?;
+    builder.row.subject(listing).context("the row has no `instruction-set` yet")
 }
 
 fn check(stage: Stage, builder: &Builder, tests: &TestRun) -> Result<Outcome> {
@@ -68,6 +87,7 @@ fn check(stage: Stage, builder: &Builder, tests: &TestRun) -> Result<Outcome> {
         }
         Stage::Test => test::check(builder, tests),
         Stage::Snapshot => snapshot::check(builder),
-        Stage::Rules | Stage::Model => anyhow::bail!("this stage does not exist yet"),
+        Stage::Rules => rules::check(builder),
+        Stage::Model => model::check(builder),
     }
 }

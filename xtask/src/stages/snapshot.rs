@@ -17,13 +17,8 @@ use crate::files::{self, TEXT_LIMIT};
 type Snapshots = BTreeMap<String, String>;
 
 pub fn check(builder: &Builder) -> Result<Outcome> {
-    let listing = builder.listing(Profile::Optimised)?;
-    match render(listing) {
-        Ok(fresh) => {
-            compare(&builder.workshop.checkout.row_folder(builder.row), &builder.row.name, &fresh)
-        }
-        Err(mismatch) => Ok(Outcome::fail(mismatch.to_string(), String::new())),
-    }
+    let fresh = render(builder.listing(Profile::Optimised)?)?;
+    compare(&builder.workshop.checkout.row_folder(builder.row), &builder.row.name, &fresh)
 }
 
 pub fn render(listing: &Listing) -> Result<Snapshots, probes::Mismatch> {

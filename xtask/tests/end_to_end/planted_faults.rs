@@ -1,7 +1,9 @@
 //! Each stage is seen to fail on the kind of fault that it exists for.
 
-use crate::scratch::Scratch;
+use crate::scratch::{Run, Scratch};
 
+const ARM: &str = "lock-core/src/backend/arm.rs";
+const POWERPC: &str = "lock-core/src/backend/powerpc.rs";
 const POWERPC64: &str = "lock-core/src/backend/powerpc64.rs";
 
 #[test]
@@ -45,4 +47,97 @@ fn code_that_does_not_compile_fails_build_and_skips_the_rest() {
     scratch.edit(POWERPC64, "lwsync", "lwsink");
     let run = scratch.run("matrix --engine host --target powerpc64");
     run.expect(1, &["FAIL powerpc64: build", "lwsink", "SKIPPED powerpc64: test"]);
+}
+
+/// Plants a fault, accepts the snapshots as a careless author would, and runs the later stages.
+fn blessed(row: &str, edits: &[(&str, &str, &str)]) -> Run {
+    let scratch = Scratch::new();
+    for (file, from, to) in edits {
+        scratch.edit(file, from, to);
+    }
+    scratch.run(&format!("bless --engine host --target {row}")).expect(0, &[]);
+    scratch.run(&format!(
+        "matrix --engine host --target {row} --stage snapshot --stage rules --stage model"
+    ))
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_store_only_barrier_fails_model_though_blessed() {
+    blessed("powerpc64", &[(POWERPC64, "\"lwsync\"", "\"eieio\"")]).expect(
+        1,
+        &["FAIL powerpc64: model", "orders only store-store", "Missing: nothing keeps the load"],
+    );
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn nomem_fails_model_though_blessed() {
+    let nomem = |file| (file, "options(nostack", "options(nomem, nostack");
+    for (row, file) in
+        [("powerpc64", POWERPC64), ("x86_64", "lock-core/src/backend/x86.rs"), ("armv7", ARM)]
+    {
+        blessed(row, &[nomem(file)])
+            .expect(1, &["critical_section: the data", "fences_inlined: each", "look for `nomem`"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn the_eh_hint_is_forbidden_on_32_bits_and_required_on_64() {
+    blessed("powerpc", &[(POWERPC, "lwarx {old}, 0, {word}", "lwarx {old}, 0, {word}, 1")])
+        .expect(1, &["FAIL powerpc: rules", "the EH hint traps"]);
+    blessed("powerpc64", &[(POWERPC64, "{word}, 1\"", "{word}\"")])
+        .expect(1, &["probe_tas: has no `lwarx .*,1`"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_forbidden_instruction_in_a_slow_path_fails_rules() {
+    let fence =
+        "core::sync::atomic::fence(core::sync::atomic::Ordering::Acquire); self.clock.sleep(";
+    blessed("powerpc", &[("lock-core/src/wait/backoff.rs", "self.clock.sleep(", fence)])
+        .expect(1, &["`lwsync`: not for the e500v2"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_tas_spin_of_the_wrong_shape_fails_rules() {
+    blessed("powerpc64", &[(POWERPC64, "READS_FIRST: bool = true", "READS_FIRST: bool = false")])
+        .expect(1, &["probe_tas_spin: must start with a plain read"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn an_unknown_instruction_is_never_a_pass() {
+    blessed("powerpc64", &[(POWERPC64, "\"sync\"", "\"sync\", \"mftb 0\"")])
+        .expect(2, &["SKIPPED powerpc64: model: unknown instruction: `mftb r0`"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_new_survivor_fails_mutate() {
+    let scratch = Scratch::new();
+    scratch.edit("lock-core/src/backend/riscv64.rs", "fence rw, w", "fence rw, rw");
+    scratch
+        .run("mutate --engine host --target riscv64")
+        .expect(1, &["`fence rw,rw -> fence rw,w` in unlock survives"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn exported_obligations_hold_until_a_fault_is_planted() {
+    let scratch = Scratch::new();
+    scratch.run("litmus --engine host --export sound").expect(0, &[]);
+    for row in std::fs::read_dir(scratch.path("sound")).unwrap() {
+        let row = row.unwrap().file_name();
+        scratch
+            .run(&format!("litmus --verdicts sound/{}/verdicts.tsv", row.display()))
+            .expect(0, &[" 0 failed"]);
+    }
+    scratch.edit(POWERPC64, "\"lwsync\"", "\"eieio\"");
+    scratch.run("litmus --engine host --export broken --target powerpc64").expect(0, &[]);
+    scratch
+        .run("litmus --verdicts broken/powerpc64/verdicts.tsv")
+        .expect(1, &["Sometimes, but Never is expected"]);
 }

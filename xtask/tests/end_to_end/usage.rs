@@ -36,3 +36,16 @@ fn no_install_only_reports() {
     run.expect(2, &["gcc-absent-linux-gnu", "built for mips-unknown-linux-gnu", "--no-install"]);
     assert!(!scratch.path("cache").exists());
 }
+
+#[test]
+fn litmus_goes_on_after_a_bad_file_and_names_its_line() {
+    let scratch = Scratch::new();
+    let test = "X86_64 one\n{}\nP0;\nmovl $1,(x);\nexists (x=1)\n";
+    fs::write(scratch.path("bad.litmus"), test.replace("movl", "movsb")).unwrap();
+    fs::write(scratch.path("good.litmus"), test).unwrap();
+    let run = scratch
+        .run("litmus bad.litmus good.litmus")
+        .expect(2, &["bad.litmus:4: unknown instruction: `movsb"]);
+    assert_eq!(run.stdout, "Observation one Always\n");
+    scratch.run("litmus targets").expect(2, &["there is no .litmus file in targets"]);
+}

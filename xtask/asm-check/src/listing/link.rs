@@ -98,7 +98,6 @@ fn append(listing: &mut Listing, lines: &[Line], resolver: &Resolver) {
         };
         listing.instructions.push(Instruction {
             text: line.text.clone(),
-            address: line.address,
             target,
             relocation: line.relocation.as_ref().filter(|r| !is_hint(r)).map(|r| r.kind.to_owned()),
             is_last: lines.get(position + 1).is_none_or(|next| next.section != line.section),

@@ -9,7 +9,8 @@ mod spelling;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::SyntaxError;
+use crate::text::did_you_mean;
+use crate::{Refusal, SyntaxError};
 
 /// The options that make objdump print what [`Listing::parse`] reads.
 pub const OBJDUMP_OPTIONS: [&str; 6] =
@@ -38,7 +39,6 @@ pub(crate) struct Function {
 pub struct Instruction {
     /// With single spaces and no comment.
     pub text: String,
-    pub(crate) address: u64,
     pub(crate) target: Option<Target>,
     /// The kind of relocation, if the linker has yet to fill in an operand.
     pub(crate) relocation: Option<String>,
@@ -94,5 +94,23 @@ impl Listing {
 
     pub(crate) fn function_at(&self, index: usize) -> &Function {
         &self.functions[self.functions.partition_point(|function| function.body.end <= index)]
+    }
+
+    /// The start of the one function with this name.
+    pub(crate) fn unique_entry(&self, name: &str) -> Result<usize, Refusal> {
+        match self.symbols.get(name).map(Vec::as_slice) {
+            Some(&[entry]) => Ok(entry),
+            Some(entries) => Err(format!("{} functions are named `{name}`", entries.len())),
+            None => {
+                Err(format!("no function is named `{name}`{}", did_you_mean(name, self.names())))
+            }
+        }
+        .map_err(Refusal::Symbol)
+    }
+
+    pub(crate) fn refuse(&self, index: usize, what: impl Into<String>) -> Refusal {
+        let (instruction, function) =
+            (self.render_instruction(index), self.function_at(index).name.clone());
+        Refusal::Unsupported { what: what.into(), instruction, function, index }
     }
 }

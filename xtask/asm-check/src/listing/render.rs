@@ -18,6 +18,11 @@ impl Listing {
         body.map(line).collect()
     }
 
+    /// One instruction, as [`render_function`](Self::render_function) shows it.
+    pub(crate) fn render_instruction(&self, index: usize) -> String {
+        self.render_with(index, &self.labels(&self.function_at(index).body))
+    }
+
     fn labels(&self, body: &Range<usize>) -> Vec<usize> {
         let local = |index: usize| match self.instructions[index].target {
             Some(Target::Code(target)) if body.contains(&target) => Some(target),

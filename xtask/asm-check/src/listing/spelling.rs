@@ -1,7 +1,10 @@
 //! One spelling for what tools spell in several ways.
 
-/// `text` as binutils 2.44 prints it, given as any version since 2.40 does.
+/// `text` as the manuals write it, given as any binutils since 2.40 prints it.
 pub fn canonical(text: String, file_format: &str) -> String {
+    if text == "hwsync" {
+        return "sync".to_owned();
+    }
     if !file_format.contains("riscv") {
         return text;
     }

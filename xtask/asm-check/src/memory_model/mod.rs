@@ -1,6 +1,23 @@
+//! Axiomatic memory models, one per file. None of them knows an instruction set.
+//!
+//! Two axioms are common to all, and the search enforces them: sequential consistency per location,
+//! and the atomicity of read-modify-writes.
+
+mod armv7;
+mod armv8;
+mod execution;
+mod power;
+mod relation;
+mod rvwmo;
+mod tso;
+mod weak;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use execution::Execution;
+pub(crate) use relation::{MAX_ACCESSES, Relation, members};
 
 /// Which executions a machine allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -23,5 +40,45 @@ pub enum MemoryModel {
 impl fmt::Display for MemoryModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(["TSO", "ARMv8", "Power", "ARMv7", "RVWMO", "fully weak"][*self as usize])
+    }
+}
+
+/// The ways in which models differ on what an instruction's result waits for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dependence {
+    pub status: StatusSource,
+    /// Whether an atomic update of a thread's own stack is a full barrier.
+    pub private_update_fences: bool,
+}
+
+/// What the success of a store-conditional depends on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum StatusSource {
+    #[default]
+    Nothing,
+    Load,
+    Store,
+}
+
+impl MemoryModel {
+    pub(crate) fn allows(self, execution: &Execution) -> bool {
+        match self {
+            Self::Tso => tso::allows(execution),
+            Self::Armv8 => armv8::allows(execution),
+            Self::Power => power::allows(execution),
+            Self::Armv7 => armv7::allows(execution),
+            Self::Rvwmo => rvwmo::allows(execution),
+            Self::Weak => weak::allows(execution),
+        }
+    }
+
+    pub(crate) fn dependence(self) -> Dependence {
+        let status = match self {
+            // The Power ISA's own lock examples rely on `stwcx.; bne; isync`.
+            Self::Power => StatusSource::Load,
+            Self::Rvwmo => StatusSource::Store,
+            _ => StatusSource::Nothing,
+        };
+        Dependence { status, private_update_fences: self == Self::Tso }
     }
 }

@@ -1,0 +1,107 @@
+//! One way that one thread can run.
+
+use super::value::Dependencies;
+use crate::ops::{Marks, Orders, mask};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Trace {
+    pub events: Vec<Event>,
+    pub results: Vec<u64>,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Ending {
+    #[default]
+    Finished,
+    /// An attempt returned failure.
+    GaveUp,
+    /// It was still looping at the bound.
+    Waiting,
+    /// It trapped, or called something that is not followed back.
+    Left,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Load,
+    Store,
+    Fence(Orders),
+    Refetch,
+    /// A store-conditional that failed. It does nothing, but a counterexample shows it.
+    FailedStore,
+}
+
+/// Where an event comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    Instruction(usize),
+    Client,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Event {
+    pub kind: Kind,
+    pub site: Site,
+    pub location: usize,
+    /// The whole location's value.
+    pub value: u64,
+    /// The location's bits that the access covers.
+    pub lanes: u64,
+    pub marks: Marks,
+    /// The other half, if this is one of an atomic load and store.
+    pub partner: Option<usize>,
+    pub address: Dependencies,
+    pub data: Dependencies,
+    pub control: Dependencies,
+}
+
+impl Event {
+    pub fn is_load(&self) -> bool {
+        self.kind == Kind::Load
+    }
+
+    pub fn is_store(&self) -> bool {
+        self.kind == Kind::Store
+    }
+
+    pub fn is_access(&self) -> bool {
+        self.is_load() || self.is_store()
+    }
+}
+
+impl Trace {
+    pub fn finished(&self) -> bool {
+        self.ending == Ending::Finished
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().filter(|event| event.is_load())
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().filter(|event| event.is_store())
+    }
+
+    /// The same path, less its first load-linked whose store failed straight away.
+    pub fn without_failed_attempt(&self) -> Option<Self> {
+        let is_attempt = |pair: &[Event]| pair[0].is_load() && pair[1].kind == Kind::FailedStore;
+        let start = self.events.windows(2).position(is_attempt)?;
+        let earlier = mask(start as u32);
+        let renumber = |set: u64| (set & earlier) | (set >> 2 & !earlier);
+        let mut shorter = self.clone();
+        shorter.events.drain(start..start + 2);
+        for event in &mut shorter.events {
+            event.partner =
+                event.partner.map(|other| if other > start { other - 2 } else { other });
+            for on in [&mut event.address, &mut event.data, &mut event.control] {
+                (on.computed, on.picked) = (renumber(on.computed), renumber(on.picked));
+            }
+        }
+        Some(shorter)
+    }
+
+    pub fn has_failed_store(&self) -> bool {
+        self.events.iter().any(|event| event.kind == Kind::FailedStore)
+    }
+}

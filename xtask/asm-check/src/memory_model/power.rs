@@ -1,0 +1,53 @@
+//! Power: Alglave, Maranget and Tautschnig, "Herding Cats" (2014), sections 4 and 6.
+
+use super::{Execution, Relation};
+use crate::ops::Marks;
+
+pub fn allows(x: &Execution) -> bool {
+    // `sync` is strong; `lwsync` and `eieio` are light.
+    axioms_hold(x, preserved_program_order(x, x.po_loc), x.full_fence)
+}
+
+/// Each access is first initiated (`i`) and then committed (`c`). `same_location` is the order in
+/// which accesses to one location must commit.
+pub fn preserved_program_order(x: &Execution, same_location: Relation) -> Relation {
+    let rfe = x.external(x.rf);
+    let dependency = x.addr | x.data;
+    let read_different_writes = x.po_loc & x.external(x.fr).then(rfe);
+    let detour = x.po_loc & x.external(x.co).then(rfe);
+
+    let mut ii = dependency | read_different_writes | x.internal(x.rf);
+    let mut ci = x.ctrl_refetch | detour;
+    let mut cc = dependency | same_location | x.ctrl | x.addr.then(x.po);
+    let mut ic = ii | cc;
+    loop {
+        let before = (ii, ic, ci, cc);
+        ci = ci | ci.then(ii) | cc.then(ci);
+        ii = ii | ci | ic.then(ci) | ii.then(ii);
+        cc = cc | ci | ci.then(ic) | cc.then(cc);
+        ic = ic | ii | cc | ic.then(cc) | ii.then(ic);
+        if before == (ii, ic, ci, cc) {
+            return (ii.to(x.loads) | ic.to(x.stores)).from(x.loads);
+        }
+    }
+}
+
+/// The paper's generic model, in which stores may reach threads at different times.
+pub fn axioms_hold(x: &Execution, preserved: Relation, strong_fence: Relation) -> bool {
+    let (rfe, fre, coe) = (x.external(x.rf), x.external(x.fr), x.external(x.co));
+    let happens_before = preserved | x.fence | rfe;
+    let no_thin_air = happens_before.is_acyclic();
+
+    let onwards = happens_before.repeated();
+    let base = rfe.optional().then(x.fence).then(onwards);
+    let communication = rfe | (fre | coe).then(rfe.optional());
+    let propagates = base.from(x.stores).to(x.stores)
+        | communication.optional().then(base.repeated()).then(strong_fence).then(onwards);
+    let propagation = (x.co | propagates).is_acyclic();
+    let observation = fre.then(propagates).then(onwards).is_irreflexive();
+
+    let exclusive = x.marked(Marks::EXCLUSIVE);
+    let exclusives_in_order = (x.co | x.po.from(exclusive).to(exclusive)).is_acyclic();
+
+    no_thin_air && propagation && observation && exclusives_in_order
+}

@@ -1,0 +1,198 @@
+//! Weakens each barrier and each acquire or release mark in turn, and sees which obligation fails.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::listing::{Instruction, Listing};
+use crate::obligations::{Obligation, Subject};
+use crate::rules::Forbidden;
+use crate::{MemoryModel, Refusal, probes};
+
+/// One weakening of one instruction.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Mutant {
+    /// The probe that holds the instruction, or the function if it is none.
+    pub probe: String,
+    /// Its line in that assembly, from 1.
+    pub line: usize,
+    /// Such as `lwsync -> isync`.
+    pub change: String,
+    /// Whether the barrier or mark is gone altogether.
+    pub is_removal: bool,
+    /// The first obligation that then fails. With none, the code could be weaker.
+    pub needed_for: Option<String>,
+    /// Why a survivor is kept as it is.
+    pub excuse: Option<String>,
+}
+
+/// The recorded reason for a weakening that no obligation notices.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Survivor {
+    /// Where.
+    pub probes: Vec<String>,
+    /// As `cargo xtask mutate` prints it.
+    pub changes: Vec<String>,
+    /// Why the code stays as strong as it is.
+    pub reason: String,
+}
+
+/// Why no mutant was tried.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Every mutant would seem needed.
+    #[error("`{0}` fails before anything is weakened")]
+    AlreadyBroken(String),
+    /// The code cannot be judged.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+/// Tries every weakening that the row's oldest CPU could run.
+pub fn mutants(
+    subject: &Subject,
+    obligations: &[Obligation],
+    forbidden: &[Forbidden],
+) -> Result<Vec<Mutant>, Error> {
+    let (listing, baseline) = (subject.listing, subject.check(obligations)?);
+    if let Some(violation) = baseline.violations.first() {
+        return Err(Error::AlreadyBroken(violation.obligation.clone()));
+    }
+    // Inlined copies are the same source lines again.
+    let relevant: Vec<_> =
+        obligations.iter().zip(&baseline.exercised).filter(|(o, _)| !o.is_about_inlining).collect();
+    let exercised = relevant.iter().flat_map(|(_, sites)| *sites);
+    let sites: BTreeSet<_> =
+        exercised.flat_map(|&site| listing.function_at(site).body.clone()).collect();
+
+    let (mut mutants, weaken) = (Vec::new(), subject.instruction_set.architecture().weaken);
+    let mut weakened = listing.clone();
+    for site in sites {
+        let (original, body) = (&listing.instructions[site], &listing.function_at(site).body);
+        for text in weaken(original) {
+            weakened.instructions[site].text = text;
+            let replacement = &weakened.instructions[site];
+            if forbidden.iter().any(|rule| rule.instruction.matches(replacement)) {
+                continue;
+            }
+            // Identical probes share their code, and each is judged by its own obligations.
+            let owners = owners(listing, site);
+            for probe in &owners {
+                let is_affected = |(obligation, sites): &&(&Obligation, &BTreeSet<usize>)| {
+                    sites.contains(&site)
+                        && (owners.len() == 1
+                            || obligation.symbols().any(|s| s == probes::symbol(probe)))
+                };
+                let affected =
+                    relevant.iter().filter(is_affected).map(|(obligation, _)| *obligation);
+                mutants.push(Mutant {
+                    probe: probe.clone(),
+                    line: site - body.start + 1,
+                    change: format!(
+                        "{} -> {}",
+                        ordering_part(original),
+                        ordering_part(replacement)
+                    ),
+                    is_removal: weaken(replacement).is_empty(),
+                    needed_for: first_failure(
+                        &Subject { listing: &weakened, ..*subject },
+                        affected,
+                    )?,
+                    excuse: None,
+                });
+            }
+        }
+        weakened.instructions[site] = original.clone();
+    }
+    mutants.sort_by_key(|mutant| probes::names().position(|name| name == mutant.probe));
+    Ok(mutants)
+}
+
+/// The probes whose code holds `site`, or else its function.
+fn owners(listing: &Listing, site: usize) -> Vec<String> {
+    let function = listing.function_at(site);
+    let is_here = |probe: &&str| listing.entry(&probes::symbol(probe)) == Some(function.body.start);
+    let probes: Vec<_> = probes::names().filter(is_here).map(str::to_owned).collect();
+    if probes.is_empty() { vec![function.name.clone()] } else { probes }
+}
+
+fn first_failure<'a>(
+    subject: &Subject,
+    obligations: impl Iterator<Item = &'a Obligation>,
+) -> Result<Option<String>, Refusal> {
+    let code = subject.code();
+    for obligation in obligations {
+        if let Some(violation) =
+            subject.explore(&code, obligation, |found| subject.judge(obligation, found))?
+        {
+            return Ok(Some(violation.obligation));
+        }
+    }
+    Ok(None)
+}
+
+/// The instruction without its registers, which the compiler may choose differently.
+fn ordering_part(instruction: &Instruction) -> &str {
+    let operands = instruction.parts().1;
+    match &*instruction.text {
+        "nop" => "nothing",
+        text if operands.contains(['[', '(', '{']) => {
+            text[..text.len() - operands.len()].trim_end()
+        }
+        text => text,
+    }
+}
+
+/// The probes in which a lock is taken or freed.
+fn takes_or_frees_a_lock(probe: &str) -> bool {
+    ["tas", "tas_cas", "tas_spin", "lock", "wait_loop", "unlock"].contains(&probe)
+}
+
+/// Gives each survivor its recorded reason, and returns what is wrong with the record.
+pub fn excuse(mutants: &mut [Mutant], survivors: &[Survivor], model: MemoryModel) -> Vec<String> {
+    let mut faults = Vec::new();
+    let covers = |survivor: &Survivor, mutant: &Mutant| {
+        survivor.changes.contains(&mutant.change) && survivor.probes.contains(&mutant.probe)
+    };
+    for mutant in mutants.iter_mut().filter(|mutant| mutant.needed_for.is_none()) {
+        let place = format!("`{}` in {}", mutant.change, mutant.probe);
+        let recorded = survivors
+            .iter()
+            .find(|survivor| covers(survivor, mutant) && !survivor.reason.trim().is_empty());
+        if model != MemoryModel::Tso && mutant.is_removal && takes_or_frees_a_lock(&mutant.probe) {
+            faults
+                .push(format!("{place} goes unnoticed; on a weak machine no reason excuses that"));
+        } else if let Some(survivor) = recorded {
+            mutant.excuse = Some(survivor.reason.clone());
+        } else {
+            faults.push(format!(
+                "{place} survives, and no [[survivor]] in target.toml gives the reason"
+            ));
+        }
+    }
+    for survivor in survivors {
+        let survives = |change: &String, probe: &String| {
+            mutants
+                .iter()
+                .any(|m| m.needed_for.is_none() && m.change == *change && m.probe == *probe)
+        };
+        let changes = survivor
+            .changes
+            .iter()
+            .filter(|change| !survivor.probes.iter().any(|probe| survives(change, probe)));
+        let probes = survivor
+            .probes
+            .iter()
+            .filter(|probe| !survivor.changes.iter().any(|change| survives(change, probe)));
+        faults.extend(
+            changes
+                .chain(probes)
+                .map(|stale| format!("a [[survivor]] lists `{stale}`, which it no longer excuses")),
+        );
+    }
+    if mutants.is_empty() {
+        faults.push("there was no barrier to weaken".to_owned());
+    }
+    faults
+}

@@ -1,0 +1,144 @@
+//! How an obligation is written down.
+
+use super::Subject;
+use crate::Refusal;
+use crate::explore::{Candidate, Location, Program, Returns, SHARED_START, Step, Trace};
+
+/// Two words of data, as locations.
+pub const X: usize = 0;
+pub const Y: usize = 1;
+/// The first location of the lock or atomic under test.
+pub const FIRST_SUBJECT_LOCATION: usize = 2;
+
+pub const X_ADDRESS: u64 = SHARED_START;
+const Y_ADDRESS: u64 = SHARED_START + 0x100;
+/// The address of the lock or atomic under test.
+pub const SUBJECT: u64 = SHARED_START + 0x200;
+const SUBJECT_BYTES: u64 = 16;
+
+#[derive(Clone)]
+pub enum Action {
+    Call {
+        symbol: String,
+        arguments: Vec<u64>,
+        returns: Returns,
+    },
+    Load(usize),
+    Store(usize, u64),
+    /// A full barrier that is right by definition.
+    Fence,
+}
+
+pub fn call(symbol: &str, arguments: &[u64], returns: Returns) -> Action {
+    Action::Call { symbol: symbol.to_owned(), arguments: arguments.to_vec(), returns }
+}
+
+type Condition = Box<dyn Fn(&Candidate) -> bool + Send + Sync>;
+
+/// A client, what must never happen to it, and what must be possible.
+pub struct Obligation {
+    /// Such as "tas: mutual exclusion".
+    pub name: String,
+    threads: Vec<Vec<Action>>,
+    /// The threads that need not get to their end.
+    may_stop: Vec<usize>,
+    /// The first word's initial value.
+    initial: u32,
+    pub(crate) fault: Condition,
+    pub(crate) fault_text: String,
+    /// Shows that the client really gets where the fault could be.
+    pub(crate) witness: Condition,
+    pub(crate) witness_text: &'static str,
+    /// It checks what the compiler did with inlined copies of other probes.
+    pub(crate) is_about_inlining: bool,
+}
+
+impl Obligation {
+    /// By default all threads must get to their end, and it must be possible that they do.
+    pub(crate) fn never(
+        name: String,
+        threads: Vec<Vec<Action>>,
+        fault_text: impl Into<String>,
+        fault: impl Fn(&Candidate) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name,
+            threads,
+            may_stop: Vec::new(),
+            initial: 0,
+            fault: Box::new(fault),
+            fault_text: fault_text.into(),
+            witness: Box::new(|candidate| candidate.traces.iter().all(|trace| trace.finished())),
+            witness_text: "does every thread get to its end",
+            is_about_inlining: false,
+        }
+    }
+
+    pub(crate) fn may_stop(self, threads: &[usize]) -> Self {
+        Self { may_stop: threads.to_vec(), ..self }
+    }
+
+    pub(crate) fn starting_at(self, initial: u32) -> Self {
+        Self { initial, ..self }
+    }
+
+    pub(crate) fn about_inlining(self) -> Self {
+        Self { is_about_inlining: true, ..self }
+    }
+
+    /// `witness_text` completes "in no execution".
+    pub(crate) fn shown_by(
+        self,
+        witness_text: &'static str,
+        witness: impl Fn(&Candidate) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { witness: Box::new(witness), witness_text, ..self }
+    }
+
+    pub(crate) fn keeps(&self, thread: usize, trace: &Trace) -> bool {
+        trace.finished() || self.may_stop.contains(&thread)
+    }
+
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.threads.iter().flatten().filter_map(|action| match action {
+            Action::Call { symbol, .. } => Some(symbol.as_str()),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn program(&self, subject: &Subject, word_bytes: u32) -> Result<Program, Refusal> {
+        let data =
+            |name: &str, address| Location { name: name.to_owned(), address, bytes: 4, initial: 0 };
+        let first_shift = if subject.is_big_endian { 8 * (word_bytes - 4) } else { 0 };
+        let word = |offset| Location {
+            name: if offset == 0 { "word".to_owned() } else { format!("word+{offset}") },
+            address: SUBJECT + offset,
+            bytes: word_bytes,
+            initial: if offset == 0 { u64::from(self.initial) << first_shift } else { 0 },
+        };
+        let words = (0..SUBJECT_BYTES).step_by(word_bytes as usize).map(word);
+        let step = |action: &Action| {
+            Ok(match action.clone() {
+                Action::Call { symbol, arguments, returns } => {
+                    Step::Call { entry: subject.listing.unique_entry(&symbol)?, arguments, returns }
+                }
+                Action::Load(location) => Step::Load(location),
+                Action::Store(location, value) => Step::Store(location, value),
+                Action::Fence => Step::Fence,
+            })
+        };
+        let calls_code = |actions: &&Vec<Action>| {
+            actions.iter().any(|action| matches!(action, Action::Call { .. }))
+        };
+        Ok(Program {
+            memory: [data("x", X_ADDRESS), data("y", Y_ADDRESS)].into_iter().chain(words).collect(),
+            is_big_endian: subject.is_big_endian,
+            threads: self
+                .threads
+                .iter()
+                .map(|actions| actions.iter().map(step).collect())
+                .collect::<Result<_, _>>()?,
+            retries: if self.threads.iter().filter(calls_code).count() > 2 { 1 } else { 2 },
+        })
+    }
+}

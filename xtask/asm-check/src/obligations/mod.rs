@@ -1,0 +1,167 @@
+//! What a lock, fence or atomic must guarantee, as small clients whose executions are all searched.
+
+mod client;
+mod fences;
+mod lock_core;
+mod locks;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::client::Obligation;
+pub(crate) use self::client::{Action, SUBJECT, call};
+pub use self::fences::{FenceKind, of_fence};
+pub use self::lock_core::{lock_core_opaque, of_lock_core};
+pub use self::locks::{Acquire, Lock, of_lock};
+pub use crate::explore::Opaque;
+use crate::explore::{Atomicity, Candidate, Code, Exploration, Site};
+use crate::listing::Listing;
+use crate::ops::{Marks, Op};
+use crate::{Counterexample, InstructionSet, MemoryModel, Refusal};
+
+/// Code, and the machine that it runs on.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// The code.
+    pub listing: &'a Listing,
+    /// How to read it.
+    pub instruction_set: InstructionSet,
+    /// What the machine may do with it.
+    pub memory_model: MemoryModel,
+    /// The machine's byte order.
+    pub is_big_endian: bool,
+    /// Which functions not to follow, by name.
+    pub opaque: fn(&str) -> Option<Opaque>,
+}
+
+/// An obligation that does not hold.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Violation {
+    /// The obligation's name.
+    pub obligation: String,
+    /// What goes wrong, in a sentence.
+    pub message: String,
+    /// Absent if the trouble is that nothing can happen at all.
+    pub counterexample: Option<Counterexample>,
+}
+
+impl std::fmt::Display for Violation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "{}: {}", self.obligation, self.message)?;
+        self.counterexample.iter().try_for_each(|counterexample| counterexample.fmt(f))
+    }
+}
+
+/// The outcome of checking some obligations.
+#[derive(Default)]
+pub struct Report {
+    /// In the obligations' order.
+    pub violations: Vec<Violation>,
+    /// The functions that were called and not followed.
+    pub opaque_calls: BTreeSet<String>,
+    /// By obligation, the instructions that it saw access or order memory.
+    pub(crate) exercised: Vec<BTreeSet<usize>>,
+}
+
+impl Subject<'_> {
+    pub(crate) fn code(&self) -> Code<'_> {
+        let mut code = Code::new(self.listing, self.instruction_set);
+        (code.dependence, code.opaque) = (self.memory_model.dependence(), self.opaque);
+        code
+    }
+
+    /// Searches every execution of every obligation.
+    pub fn check(&self, obligations: &[Obligation]) -> Result<Report, Refusal> {
+        let (code, mut report) = (self.code(), Report::default());
+        for obligation in obligations {
+            self.explore(&code, obligation, |exploration| {
+                report.violations.extend(self.judge(obligation, exploration)?);
+                report.opaque_calls.extend(exploration.opaque_calls.iter().cloned());
+                let index =
+                    |site| if let Site::Instruction(index) = site { Some(index) } else { None };
+                report
+                    .exercised
+                    .push(exploration.events().filter_map(|event| index(event.site)).collect());
+                Ok(())
+            })?;
+        }
+        if report.violations.is_empty() {
+            self.check_coverage(&code, obligations, &report)?;
+        }
+        Ok(report)
+    }
+
+    /// Models the object as 4-byte words, or as 8-byte ones if its code uses those.
+    pub(crate) fn explore<R>(
+        &self,
+        code: &Code,
+        obligation: &Obligation,
+        then: impl FnOnce(&Exploration) -> Result<R, Refusal>,
+    ) -> Result<R, Refusal> {
+        let (narrow, wide) = (obligation.program(self, 4)?, obligation.program(self, 8)?);
+        match Exploration::new(code, &narrow) {
+            Err(Refusal::TooWide) => then(&Exploration::new(code, &wide)?),
+            other => then(&other?),
+        }
+    }
+
+    pub(crate) fn judge(
+        &self,
+        obligation: &Obligation,
+        exploration: &Exploration,
+    ) -> Result<Option<Violation>, Refusal> {
+        let find = |wanted: &dyn Fn(&Candidate) -> bool| {
+            let keep = |thread, trace: &_| obligation.keeps(thread, trace);
+            exploration.search(Atomicity::Enforced, keep, |candidate| {
+                (wanted(candidate) && self.memory_model.allows(&candidate.execution())).then(|| {
+                    Counterexample::new(
+                        self.listing,
+                        self.memory_model,
+                        exploration.program,
+                        candidate,
+                    )
+                })
+            })
+        };
+        let (message, counterexample) = match find(&obligation.fault)? {
+            Some(counterexample) => (obligation.fault_text.clone(), Some(counterexample)),
+            None if find(&obligation.witness)?.is_some() => return Ok(None),
+            None => (
+                format!(
+                    "in no execution {}, so this would hold vacuously",
+                    obligation.witness_text
+                ),
+                None,
+            ),
+        };
+        Ok(Some(Violation { obligation: obligation.name.clone(), message, counterexample }))
+    }
+
+    /// An atomic instruction that no client got to, such as one behind a spin count, is unchecked.
+    fn check_coverage(
+        &self,
+        code: &Code,
+        obligations: &[Obligation],
+        report: &Report,
+    ) -> Result<(), Refusal> {
+        let entries = obligations
+            .iter()
+            .flat_map(Obligation::symbols)
+            .filter_map(|name| self.listing.entry(name));
+        let is_atomic = |op: &Op| {
+            matches!(op, Op::Update { .. })
+                || op.access().is_some_and(|a| a.marks.contains(Marks::EXCLUSIVE))
+        };
+        let is_unchecked = |index: &usize| {
+            code.ops(*index).iter().any(is_atomic)
+                && report.exercised.iter().all(|seen| !seen.contains(index))
+        };
+        match code.reachable(entries).into_iter().find(is_unchecked) {
+            Some(index) => Err(self
+                .listing
+                .refuse(index, "an atomic instruction lies beyond the bound on loops")),
+            None => Ok(()),
+        }
+    }
+}

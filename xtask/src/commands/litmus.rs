@@ -1,0 +1,134 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use asm_check::litmus::{self, Test};
+use asm_check::obligations;
+use walkdir::WalkDir;
+
+use crate::engine::Builder;
+use crate::files::{self, TEXT_LIMIT};
+use crate::results::Verdict;
+use crate::setup::Needs;
+use crate::workshop::{BuildOptions, RowChoice, Workshop};
+use crate::{parallel, stages};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tests, or folders to search for `.litmus` files
+    #[arg(value_name = "PATH", required_unless_present_any = ["verdicts", "export"])]
+    paths: Vec<PathBuf>,
+    /// Run the tests that this file lists, as path, tab, verdict; fail if any differs
+    #[arg(long, value_name = "FILE")]
+    verdicts: Option<PathBuf>,
+    /// Write each row's obligations as tests, into FOLDER/ROW
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["paths", "verdicts"])]
+    export: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "With --export")]
+    rows: RowChoice,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+/// A file, and the verdict that is expected of it.
+type Case = (PathBuf, Option<String>);
+
+impl Args {
+    pub fn run(self) -> Result<Verdict> {
+        if let Some(folder) = &self.export {
+            let workshop = Workshop::open(&self.rows.names, &self.build, Needs::OBJDUMP)?;
+            return Ok(Verdict::of_all(workshop.each_row(|builder| {
+                export(builder, folder)
+                    .unwrap_or_else(|error| super::report_error(&builder.row.name, &error))
+            })));
+        }
+        let mut cases = self.verdicts.as_deref().map_or(Ok(Vec::new()), listed_cases)?;
+        for path in &self.paths {
+            cases.extend(tests_under(path)?.into_iter().map(|file| (file, None)));
+        }
+        let jobs = self.build.jobs.unwrap_or_else(parallel::cores);
+        let mut verdicts = Vec::new();
+        for ((file, expected), result) in
+            cases.iter().zip(parallel::map(&cases, jobs, |(file, _)| observe(file)))
+        {
+            verdicts.push(match result {
+                Ok((name, observation)) => {
+                    super::print(&format!("Observation {name} {observation}\n"))?;
+                    let differs = expected.as_ref().filter(|expected| **expected != observation);
+                    differs.map_or(Verdict::Passed, |expected| {
+                        eprintln!("{}: {observation}, but {expected} is expected", file.display());
+                        Verdict::Failed
+                    })
+                }
+                Err(error) => {
+                    eprintln!("error: {error:#}");
+                    Verdict::Unchecked
+                }
+            });
+        }
+        if self.verdicts.is_some() {
+            let passed = verdicts.iter().filter(|&&verdict| verdict == Verdict::Passed).count();
+            eprintln!("{passed} passed, {} failed", verdicts.len() - passed);
+        }
+        Ok(Verdict::of_all(verdicts))
+    }
+}
+
+fn tests_under(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name() {
+        found.extend(
+            Some(entry?.into_path()).filter(|file| file.extension() == Some("litmus".as_ref())),
+        );
+    }
+    ensure!(!found.is_empty(), "there is no .litmus file in {}", path.display());
+    Ok(found)
+}
+
+fn listed_cases(list: &Path) -> Result<Vec<Case>> {
+    let text = files::read_text(list, TEXT_LIMIT)?;
+    let case = |(number, line): (usize, &str)| {
+        let fields = line
+            .trim_end()
+            .split_once('\t')
+            .filter(|(_, verdict)| ["Never", "Sometimes", "Always"].contains(verdict));
+        let (file, verdict) = fields.with_context(|| {
+            format!(
+                "{}:{number}: expected a path, a tab, and Never, Sometimes or Always",
+                list.display()
+            )
+        })?;
+        Ok((list.with_file_name("").join(file), Some(verdict.to_owned())))
+    };
+    let cases: Vec<_> = (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty())
+        .map(case)
+        .collect::<Result<_>>()?;
+    ensure!(!cases.is_empty(), "{} lists no test", list.display());
+    Ok(cases)
+}
+
+/// The test's name and verdict.
+fn observe(file: &Path) -> Result<(String, String)> {
+    let text = files::read_text(file, TEXT_LIMIT)?;
+    let observed = Test::parse(&text).and_then(|test| Ok((test.observe()?.to_string(), test.name)));
+    let (observation, name) =
+        observed.map_err(|why| anyhow!("{}:{}: {}", file.display(), why.line, why.message))?;
+    Ok((name, observation))
+}
+
+fn export(builder: &Builder, folder: &Path) -> Result<Verdict> {
+    let folder = folder.join(&*builder.row.name);
+    let tests = litmus::export(&stages::subject(builder)?, &obligations::of_lock_core())?;
+    let mut verdicts = String::new();
+    for (name, text) in &tests {
+        files::write(&folder.join(format!("{name}.litmus")), text)?;
+        verdicts += &format!("{name}.litmus\tNever\n");
+    }
+    files::write(&folder.join("verdicts.tsv"), verdicts)?;
+    super::print(&format!("{}: {} tests\n", folder.display(), tests.len()))?;
+    Ok(Verdict::Passed)
+}

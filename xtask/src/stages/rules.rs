@@ -1,0 +1,32 @@
+//! Applies the row's rules to all of lock-core's code, optimised and not.
+
+use anyhow::{Context, Result};
+use asm_check::rules;
+
+use super::Outcome;
+use crate::engine::{Builder, Profile};
+
+pub fn check(builder: &Builder) -> Result<Outcome> {
+    let (row, subject) = (builder.row, super::subject(builder)?);
+    let cpu_rules = row.rules().context("the row has no `instruction-set` yet")?;
+    let optimised = cpu_rules.scan_all(subject.listing)?;
+    let debug =
+        cpu_rules.scan_all(builder.listing(Profile::Debug)?).context("in the debug build")?;
+
+    let mut findings: Vec<_> = optimised.findings.iter().map(ToString::to_string).collect();
+    findings.extend(rules::missing(subject.listing, &row.require)?.iter().map(ToString::to_string));
+    findings.extend(debug.findings.iter().map(|finding| format!("{finding} (debug build)")));
+    match rules::of_attempts(&subject, row.tas_spin) {
+        Ok(shapes) => findings.extend(shapes.iter().map(ToString::to_string)),
+        // A forbidden instruction may be one that cannot be run, and is the better report.
+        Err(refusal) if findings.is_empty() => return Err(refusal.into()),
+        Err(_) => {}
+    }
+    Ok(match findings.first() {
+        Some(first) => Outcome::fail(first.clone(), findings[1..].join("\n")),
+        None => {
+            let count = optimised.instructions + debug.instructions;
+            Outcome::pass(format!("{count} instructions suit the {}", row.cpu.oldest))
+        }
+    })
+}
