@@ -6,6 +6,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(lock_core_arm, values(\"v6\", \"v7\"))");
     println!("cargo::rustc-check-cfg=cfg(lock_core_portable, lock_core_experimental_asm)");
+    println!("cargo::rustc-check-cfg=cfg(lock_core_no_futex)");
 
     let triple = env::var("TARGET").expect("cargo sets TARGET");
     if let Some(version) = arm_version(&triple) {

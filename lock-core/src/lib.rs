@@ -1,4 +1,5 @@
-//! PostgreSQL-style spinlocks and fences, with one hand-written backend per architecture.
+//! PostgreSQL-style spinlocks, fences, atomics and LWLocks, with one hand-written backend per
+//! architecture.
 //!
 //! ```
 //! use lock_core::SpinLock;
@@ -15,7 +16,7 @@
 //!
 //! # Shared memory
 //!
-//! Every lock is `repr(C)`, holds no pointer and is unlocked when zeroed, so processes can share
+//! Every lock and atomic is `repr(C)`, holds no pointer and is valid when zeroed, so processes can share
 //! one through a mapping at any address. A process that dies holding a lock leaves it held.
 //!
 //! # Features
@@ -37,13 +38,16 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod atomic;
 mod backend;
 pub mod fence;
 mod guard_fmt;
+mod lw_lock;
 mod raw_spin_lock;
 mod spin_lock;
 pub mod wait;
 
+pub use lw_lock::{LwLock, LwReadGuard, LwWriteGuard, RawLwLock};
 pub use raw_spin_lock::RawSpinLock;
 pub use spin_lock::{SpinLock, SpinLockGuard};
 

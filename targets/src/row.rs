@@ -5,7 +5,7 @@ use std::str::FromStr;
 use asm_check::listing::Listing;
 use asm_check::mutate::Survivor;
 use asm_check::obligations::{Subject, lock_core_opaque};
-use asm_check::rules::{Forbidden, Required, Rules, TasSpin};
+use asm_check::rules::{DebugSpill, Forbidden, Required, Rules, TasSpin};
 use asm_check::text::{did_you_mean, without_bom};
 use asm_check::{InstructionSet, MemoryModel};
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,8 @@ pub struct Row {
     /// What a probe must contain.
     #[serde(default)]
     pub require: Vec<Required>,
+    /// A fault of the compiler's that the row reports, and does not fail on.
+    pub debug_spill: Option<DebugSpill>,
     /// Weakenings that no obligation notices, each with its reason.
     #[serde(default)]
     pub survivor: Vec<Survivor>,

@@ -3,6 +3,8 @@
 
 #![no_std]
 
+mod atomics;
 mod fences;
 mod instantiations;
+mod lw_lock;
 mod spinlock;

@@ -5,6 +5,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "aarch64";
 pub const TAS_SPIN_READS_FIRST: bool = true;
 
@@ -79,4 +81,104 @@ pub fn fence_write() {
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+pub type Storage64 = crate::atomic::Hardware;
+
+#[cfg(not(target_feature = "lse"))]
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
+        unsafe {
+            asm!(
+                "dmb ish", // a failed compare has no store to carry a release
+                "2: ldxr {old:w}, [{cell}]",
+                "cmp {old:w}, {expected:w}",
+                "b.ne 3f",
+                "stxr {failed:w}, {new:w}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "3: dmb ish",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
+        unsafe {
+            asm!(
+                "2: ldxr {old:w}, [{cell}]",
+                "add {sum:w}, {old:w}, {addend:w}",
+                "stlxr {failed:w}, {sum:w}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "dmb ish", // with the release, a full barrier
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                failed = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+#[cfg(not(target_feature = "lse"))]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "dmb ish", // a failed compare has no store to carry a release
+                "2: ldxr {old}, [{cell}]",
+                "cmp {old}, {expected}",
+                "b.ne 3f",
+                "stxr {failed:w}, {new}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "3: dmb ish",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "2: ldxr {old}, [{cell}]",
+                "add {sum}, {old}, {addend}",
+                "stlxr {failed:w}, {sum}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "dmb ish", // with the release, a full barrier
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                failed = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

@@ -6,6 +6,8 @@
 use core::arch::asm;
 use core::sync::atomic::AtomicU32;
 
+use crate::backend::word::{Cell, Word};
+
 #[path = "aarch64.rs"]
 #[allow(dead_code, unused_imports, reason = "its exclusive pairs are replaced here")]
 mod armv8;
@@ -46,4 +48,188 @@ pub fn tas_cas(word: &AtomicU32) -> bool {
         );
     }
     old == 0
+}
+
+// An LSE update that is both an acquire and a release is a full barrier.
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: `casal` touches only the cell, and `old` shares no register.
+        unsafe {
+            asm!(
+                "mov {old:w}, {expected:w}",
+                "casal {old:w}, {new:w}, [{cell}]",
+                "cmp {old:w}, {expected:w}",
+                "b.eq 3f",
+                "dmb ish", // a failed `casal` is only an acquire: fence, and look again
+                "mov {old:w}, {expected:w}",
+                "casal {old:w}, {new:w}, [{cell}]",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: one LSE instruction, which touches only the cell.
+        unsafe {
+            asm!(
+                "swpal {new:w}, {old:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: one LSE instruction, which touches only the cell.
+        unsafe {
+            asm!(
+                "ldaddal {addend:w}, {old:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_and(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: one LSE instruction, which touches only the cell.
+        unsafe {
+            asm!(
+                "ldclral {cleared:w}, {old:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                cleared = in(reg) !bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_or(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: one LSE instruction, which touches only the cell.
+        unsafe {
+            asm!(
+                "ldsetal {bits:w}, {old:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "mov {old}, {expected}",
+                "casal {old}, {new}, [{cell}]",
+                "cmp {old}, {expected}",
+                "b.eq 3f",
+                "dmb ish", // a failed `casal` is only an acquire: fence, and look again
+                "mov {old}, {expected}",
+                "casal {old}, {new}, [{cell}]",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "swpal {new}, {old}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "ldaddal {addend}, {old}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_and(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "ldclral {cleared}, {old}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                cleared = in(reg) !bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_or(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "ldsetal {bits}, {old}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

@@ -6,6 +6,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = if cfg!(lock_core_arm = "v7") { "armv7" } else { "armv6" };
 
 /// `ldrex` is itself the read, and `tas` does not write to a held lock.
@@ -91,4 +93,96 @@ pub fn fence_write() {
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+#[cfg(lock_core_arm = "v7")]
+pub type Storage64 = crate::atomic::Hardware;
+#[cfg(not(lock_core_arm = "v7"))]
+pub type Storage64 = crate::atomic::Locked;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        fence_full();
+        // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
+        unsafe {
+            asm!(
+                "2: ldrex {old}, [{cell}]",
+                "cmp {old}, {expected}",
+                "bne 3f",
+                "strex {failed}, {new}, [{cell}]",
+                "cmp {failed}, #0",
+                "bne 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        fence_full();
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        fence_full();
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "2: ldrex {old}, [{cell}]",
+                "add {sum}, {old}, {addend}",
+                "strex {failed}, {sum}, [{cell}]",
+                "cmp {failed}, #0",
+                "bne 2b",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        fence_full();
+        old
+    }
+}
+
+/// `ldrexd` takes an even register and the next. No big-endian triple gets this backend.
+#[cfg(lock_core_arm = "v7")]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let (low, high): (u32, u32);
+        fence_full();
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "2: ldrexd r2, r3, [{cell}]",
+                "cmp r2, {expected_low}",
+                "bne 3f",
+                "cmp r3, {expected_high}",
+                "bne 3f",
+                "strexd {failed}, r4, r5, [{cell}]",
+                "cmp {failed}, #0",
+                "bne 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected_low = in(reg) expected as u32,
+                expected_high = in(reg) (expected >> 32) as u32,
+                failed = out(reg) _,
+                out("r2") low,
+                out("r3") high,
+                in("r4") new as u32,
+                in("r5") (new >> 32) as u32,
+                options(nostack),
+            );
+        }
+        fence_full();
+        u64::from(high) << 32 | u64::from(low)
+    }
 }

@@ -6,6 +6,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "mips";
 /// `ll` is itself the read, and `tas` does not write to a held lock.
 pub const TAS_SPIN_READS_FIRST: bool = false;
@@ -68,4 +70,107 @@ pub use {fence_full as fence_read, fence_full as fence_write};
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+#[cfg(target_arch = "mips64")]
+pub type Storage64 = crate::atomic::Hardware;
+#[cfg(not(target_arch = "mips64"))]
+pub type Storage64 = crate::atomic::Locked;
+
+/// MIPS64 keeps a 32-bit value sign-extended, and so must the operands be.
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the linked pair updates the cell atomically.
+        unsafe {
+            asm!(
+                "sync",
+                "2: ll {old}, 0({cell})",
+                "bne {old}, {expected}, 3f",
+                "move {stored}, {new}",
+                "sc {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "3: sync",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected as i32 as isize,
+                new = in(reg) new,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: ll {old}, 0({cell})",
+                "addu {stored}, {old}, {addend}",
+                "sc {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "sync",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend as i32 as isize,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+#[cfg(target_arch = "mips64")]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lld {old}, 0({cell})",
+                "bne {old}, {expected}, 3f",
+                "move {stored}, {new}",
+                "scd {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "3: sync",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lld {old}, 0({cell})",
+                "daddu {stored}, {old}, {addend}",
+                "scd {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "sync",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

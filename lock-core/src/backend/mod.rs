@@ -12,10 +12,14 @@
 //! | `unlock` | Earlier loads and stores complete before the word is seen as 0. |
 //! | `spin_delay` | The CPU's hint for a wait loop. |
 //! | `fence_full`, `fence_read`, `fence_write`, `fence_compiler` | See [`crate::fence`]. |
+//! | `impl Word for u32`, and for `u64` if the CPU has it | See [`word`]. |
+//! | `Storage64` | `Hardware`, or `Locked` to emulate 64-bit atomics. |
 //!
 //! An `asm!` block without `nomem` or `readonly` is what stops the compiler, so only `spin_delay`
 //! and plain reads may carry either. An LL/SC pair stays within one block, or a debug build would
 //! spill between the two.
+
+pub mod word;
 
 cfg_if::cfg_if! {
     if #[cfg(any(miri, lock_core_portable))] {

@@ -3,6 +3,8 @@
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicU32, compiler_fence, fence};
 
+use crate::backend::word::{Cell, Word};
+
 #[cfg(not(target_has_atomic = "32"))]
 compile_error!("lock-core needs a target with 32-bit compare-and-swap");
 
@@ -52,4 +54,55 @@ pub fn fence_write() {
 #[inline]
 pub fn fence_compiler() {
     compiler_fence(SeqCst);
+}
+
+#[cfg(target_has_atomic = "64")]
+pub type Storage64 = crate::atomic::Hardware;
+#[cfg(not(target_has_atomic = "64"))]
+pub type Storage64 = crate::atomic::Locked;
+
+/// A `SeqCst` operation alone does not order the relaxed accesses around it.
+#[inline]
+fn fenced<R>(operation: impl FnOnce() -> R) -> R {
+    fence(SeqCst);
+    let result = operation();
+    fence(SeqCst);
+    result
+}
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        fenced(|| cell.as_atomic().compare_exchange(expected, new, Relaxed, Relaxed))
+            .unwrap_or_else(|old| old)
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        fenced(|| cell.as_atomic().swap(new, Relaxed))
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        fenced(|| cell.as_atomic().fetch_add(addend, Relaxed))
+    }
+}
+
+#[cfg(target_has_atomic = "64")]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        fenced(|| cell.as_atomic().compare_exchange(expected, new, Relaxed, Relaxed))
+            .unwrap_or_else(|old| old)
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        fenced(|| cell.as_atomic().swap(new, Relaxed))
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        fenced(|| cell.as_atomic().fetch_add(addend, Relaxed))
+    }
 }

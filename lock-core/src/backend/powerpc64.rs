@@ -6,6 +6,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "powerpc64";
 pub const TAS_SPIN_READS_FIRST: bool = true;
 
@@ -75,4 +77,156 @@ pub use fence_read as fence_write;
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair updates the cell atomically, and `cr0` is declared clobbered.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lwarx {old}, 0, {cell}",
+                "cmpw {old}, {expected}",
+                "bne- 3f",
+                "stwcx. {new}, 0, {cell}",
+                "bne- 2b",
+                "3: sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lwarx {old}, 0, {cell}",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lwarx {old}, 0, {cell}",
+                "and. {sum}, {old}, {mask}", // inside the pair, so no outer loop is needed
+                "bne- 3f",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "3: sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "sync",
+                "2: ldarx {old}, 0, {cell}",
+                "cmpd {old}, {expected}",
+                "bne- 3f",
+                "stdcx. {new}, 0, {cell}",
+                "bne- 2b",
+                "3: sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: ldarx {old}, 0, {cell}",
+                "add {sum}, {old}, {addend}",
+                "stdcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: as in `compare_exchange`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: ldarx {old}, 0, {cell}",
+                "and. {sum}, {old}, {mask}", // inside the pair, so no outer loop is needed
+                "bne- 3f",
+                "add {sum}, {old}, {addend}",
+                "stdcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "3: sync",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

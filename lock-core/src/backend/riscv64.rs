@@ -5,6 +5,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "riscv64";
 pub const TAS_SPIN_READS_FIRST: bool = true;
 
@@ -92,4 +94,184 @@ pub fn fence_write() {
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair updates the cell atomically.
+        unsafe {
+            asm!(
+                "fence rw, rw",
+                "2: lr.w {old}, ({cell})",
+                "bne {old}, {expected}, 3f",
+                "sc.w {failed}, {new}, ({cell})",
+                "bnez {failed}, 2b",
+                "3: fence rw, rw",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected as i32 as i64, // `lr.w` sign-extends
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: the AMO touches only the cell.
+        unsafe {
+            asm!(
+                "amoswap.w.aqrl {old}, {new}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the AMO touches only the cell.
+        unsafe {
+            asm!(
+                "amoadd.w.aqrl {old}, {addend}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_and(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: the AMO touches only the cell.
+        unsafe {
+            asm!(
+                "amoand.w.aqrl {old}, {bits}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_or(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: the AMO touches only the cell.
+        unsafe {
+            asm!(
+                "amoor.w.aqrl {old}, {bits}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "fence rw, rw",
+                "2: lr.d {old}, ({cell})",
+                "bne {old}, {expected}, 3f",
+                "sc.d {failed}, {new}, ({cell})",
+                "bnez {failed}, 2b",
+                "3: fence rw, rw",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "amoswap.d.aqrl {old}, {new}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "amoadd.d.aqrl {old}, {addend}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_and(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "amoand.d.aqrl {old}, {bits}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_or(cell: &Cell<Self>, bits: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "amoor.d.aqrl {old}, {bits}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

@@ -5,6 +5,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "s390x";
 pub const TAS_SPIN_READS_FIRST: bool = true;
 
@@ -60,4 +62,44 @@ pub use {fence_compiler as fence_read, fence_compiler as fence_write};
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+// Compare-and-swap serializes before and after, also when it fails. The z10 has no other update.
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: `cs` is an interlocked update of the cell, and sets the condition code.
+        unsafe {
+            asm!(
+                "cs {old}, {new}, 0({cell})",
+                cell = in(reg_addr) cell.as_ptr(),
+                new = in(reg) new,
+                old = inout(reg) expected => old,
+                options(nostack),
+            );
+        }
+        old
+    }
+}
+
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "csg {old}, {new}, 0({cell})",
+                cell = in(reg_addr) cell.as_ptr(),
+                new = in(reg) new,
+                old = inout(reg) expected => old,
+                options(nostack),
+            );
+        }
+        old
+    }
 }

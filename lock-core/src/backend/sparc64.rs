@@ -1,10 +1,12 @@
-//! SPARC V9. Linux runs it in total store order; the `membar`s make it right in any mode.
+//! SPARC V9. Linux runs it in total store order; the lock's `membar`s make it right in any mode.
 //!
 //! The SPARC Architecture Manual, version 9, chapter 8 and appendix J. `ldstub` works on a byte, so
 //! the lock is the first byte of its word, and the other three stay 0.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicU32;
+
+use crate::backend::word::{Cell, Word};
 
 pub const NAME: &str = "sparc64";
 pub const TAS_SPIN_READS_FIRST: bool = true;
@@ -86,4 +88,44 @@ pub fn fence_write() {
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+// The atomics do rely on total store order, under which `cas` is a full barrier.
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: `cas` touches only the cell.
+        unsafe {
+            asm!(
+                "cas [{cell}], {expected}, {old}",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                old = inout(reg) new => old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+}
+
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "casx [{cell}], {expected}, {old}",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                old = inout(reg) new => old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
 }

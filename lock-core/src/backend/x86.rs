@@ -5,6 +5,8 @@
 use core::arch::asm;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::backend::word::{Cell, Word};
+
 pub const NAME: &str = "x86";
 pub const TAS_SPIN_READS_FIRST: bool = true;
 
@@ -80,4 +82,126 @@ pub use {fence_compiler as fence_read, fence_compiler as fence_write};
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
+}
+
+// A locked instruction is a full barrier, also when its compare fails.
+
+pub type Storage64 = crate::atomic::Hardware;
+
+impl Word for u32 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the locked instruction touches only the cell, the accumulator and the flags.
+        unsafe {
+            asm!(
+                "lock cmpxchg dword ptr [{cell}], {new:e}",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                inout("eax") expected => old,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: `xchg` with memory is locked, and touches only the cell.
+        unsafe {
+            asm!(
+                "xchg dword ptr [{cell}], {old:e}",
+                cell = in(reg) cell.as_ptr(),
+                old = inout(reg) new => old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the locked instruction touches only the cell and the flags.
+        unsafe {
+            asm!(
+                "lock xadd dword ptr [{cell}], {old:e}",
+                cell = in(reg) cell.as_ptr(),
+                old = inout(reg) addend => old,
+                options(nostack),
+            );
+        }
+        old
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "lock cmpxchg qword ptr [{cell}], {new}",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                inout("rax") expected => old,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn swap(cell: &Cell<Self>, new: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "xchg qword ptr [{cell}], {old}",
+                cell = in(reg) cell.as_ptr(),
+                old = inout(reg) new => old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: as for `u32`, on the cell's eight aligned bytes.
+        unsafe {
+            asm!(
+                "lock xadd qword ptr [{cell}], {old}",
+                cell = in(reg) cell.as_ptr(),
+                old = inout(reg) addend => old,
+                options(nostack),
+            );
+        }
+        old
+    }
+}
+
+#[cfg(target_arch = "x86")]
+impl Word for u64 {
+    #[inline]
+    fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let (low, high): (u32, u32);
+        // SAFETY: every CPU that Rust supports has `cmpxchg8b`, and its fixed registers are declared.
+        unsafe {
+            asm!(
+                "lock cmpxchg8b qword ptr [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                inout("eax") expected as u32 => low,
+                inout("edx") (expected >> 32) as u32 => high,
+                in("ebx") new as u32,
+                in("ecx") (new >> 32) as u32,
+                options(nostack),
+            );
+        }
+        u64::from(high) << 32 | u64::from(low)
+    }
 }

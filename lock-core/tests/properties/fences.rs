@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use lock_core::fence;
 
-use crate::support::on_threads;
+use crate::support::{ROUNDS, on_threads};
 
-const ROUNDS: u32 = if cfg!(miri) { 20 } else { 20_000 };
-
+/// QEMU runs the ARMv6 barrier as a no-op, so there this fails however right the code is.
+#[cfg(not(lock_core_arm = "v6"))]
 #[test]
 fn a_full_fence_keeps_a_store_before_a_load() {
     let counters = [AtomicU32::new(0), AtomicU32::new(0)];

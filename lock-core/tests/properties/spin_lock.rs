@@ -5,7 +5,7 @@ use lock_core::{RawSpinLock, SpinLock};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::support::{Guarded, check, more_threads_than_cores, on_threads};
+use crate::support::{Guarded, ROUNDS, check, more_threads_than_cores, on_threads};
 
 #[test]
 fn raw_steps_follow_a_boolean_and_leave_neighbours_alone() {
@@ -78,8 +78,6 @@ fn no_update_is_lost_between(threads: usize, rounds: u32) -> Result<(), TestCase
     prop_assert_eq!(tally.into_inner(), [threads as u32 * rounds; 4]);
     Ok(())
 }
-
-const ROUNDS: u32 = if cfg!(miri) { 20 } else { 20_000 };
 
 #[test]
 fn threads_exclude_and_see_each_other() {

@@ -34,6 +34,8 @@ pub struct Survivor {
     pub probes: Vec<String>,
     /// As `cargo xtask mutate` prints it.
     pub changes: Vec<String>,
+    /// How many mutants that makes, so that a new one of the same kind is still noticed.
+    pub count: usize,
     /// Why the code stays as strong as it is.
     pub reason: String,
 }
@@ -172,24 +174,29 @@ pub fn excuse(mutants: &mut [Mutant], survivors: &[Survivor], model: MemoryModel
         }
     }
     for survivor in survivors {
-        let survives = |change: &String, probe: &String| {
-            mutants
-                .iter()
-                .any(|m| m.needed_for.is_none() && m.change == *change && m.probe == *probe)
-        };
-        let changes = survivor
-            .changes
+        let count = mutants
             .iter()
-            .filter(|change| !survivor.probes.iter().any(|probe| survives(change, probe)));
-        let probes = survivor
-            .probes
+            .filter(|mutant| mutant.needed_for.is_none() && covers(survivor, mutant))
+            .count();
+        if count != survivor.count || count == 0 {
+            let (reason, recorded) = (&survivor.reason, survivor.count);
+            faults.push(format!(
+                "the [[survivor]] \"{reason}\" records {recorded} mutants, and excuses {count}"
+            ));
+        }
+    }
+    // The LWLock's atomics order both ways, and it needs one of them.
+    for probe in
+        probes::names().filter(|probe| model != MemoryModel::Tso && probe.starts_with("lw_"))
+    {
+        if !mutants
             .iter()
-            .filter(|probe| !survivor.changes.iter().any(|change| survives(change, probe)));
-        faults.extend(
-            changes
-                .chain(probes)
-                .map(|stale| format!("a [[survivor]] lists `{stale}`, which it no longer excuses")),
-        );
+            .any(|mutant| mutant.probe == probe && mutant.is_removal && mutant.needed_for.is_some())
+        {
+            faults.push(format!(
+                "no barrier of {probe} is needed; on a weak machine no reason excuses that"
+            ));
+        }
     }
     if mutants.is_empty() {
         faults.push("there was no barrier to weaken".to_owned());

@@ -16,7 +16,7 @@ pub struct Group {
 }
 
 /// Every probe.
-pub const GROUPS: [Group; 2] = [
+pub const GROUPS: [Group; 5] = [
     Group {
         name: "spinlock",
         probes: &[
@@ -33,6 +33,52 @@ pub const GROUPS: [Group; 2] = [
     Group {
         name: "fences",
         probes: &["fence_full", "fence_read", "fence_write", "fence_compiler", "fences_inlined"],
+    },
+    Group {
+        name: "atomic_u32",
+        probes: &[
+            "u32_read",
+            "u32_write",
+            "u32_exchange",
+            "u32_cas",
+            "u32_add",
+            "u32_and",
+            "u32_or",
+            "u32_max",
+            "u32_mask_add",
+            "u32_exchange_unused",
+            "u32_add_unused",
+        ],
+    },
+    Group {
+        name: "atomic_u64",
+        probes: &[
+            "u64_read",
+            "u64_write",
+            "u64_exchange",
+            "u64_cas",
+            "u64_add",
+            "u64_and",
+            "u64_or",
+            "u64_mask_add",
+            "emulated_read",
+            "emulated_write",
+            "emulated_cas",
+            "emulated_enter",
+        ],
+    },
+    Group {
+        name: "lw_lock",
+        probes: &[
+            "lw_read",
+            "lw_write",
+            "lw_try_read",
+            "lw_try_write",
+            "lw_unlock_read",
+            "lw_unlock_write",
+            "lw_downgrade",
+            "lw_update_variable",
+        ],
     },
 ];
 
@@ -52,10 +98,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     GROUPS.iter().flat_map(|group| group.probes).copied()
 }
 
-/// The wait loop is lock-core's own function, so that what is checked is what every caller runs.
+/// Two are lock-core's own functions, so that what is checked is what every caller runs.
 pub(crate) fn symbol(probe: &str) -> String {
     match probe {
         "wait_loop" => "RawSpinLock::lock_contended".to_owned(),
+        "emulated_enter" => "Locked::enter".to_owned(),
         _ => format!("{PREFIX}{probe}"),
     }
 }

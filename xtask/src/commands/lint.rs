@@ -7,7 +7,11 @@ use crate::setup::Needs;
 use crate::workshop::{BuildOptions, RowChoice, Workshop};
 
 /// Targets with no row, on which the library must still compile, and the features to use.
-const OTHER_TARGETS: [(&str, &str); 1] = [("thumbv7em-none-eabihf", "--no-default-features")];
+const OTHER_TARGETS: [(&str, &str); 3] = [
+    ("thumbv7em-none-eabihf", "--no-default-features"),
+    ("aarch64-apple-darwin", "--all-features"),
+    ("x86_64-pc-windows-msvc", "--all-features"),
+];
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -23,6 +23,8 @@ const SOURCE: &str = "lib/rustlib/src";
 /// Unoptimised, which takes far less time to build. Generic code is optimised where it is used.
 const STD_MANIFEST: &str = "[package]\nname = 'empty'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
                             [workspace]\n[profile.release]\nopt-level = 0\n";
+/// Or a debug build would borrow instantiations from it, and hide them from the `rules` stage.
+const STD_FLAGS: &str = "-Zshare-generics=no";
 const STD_FEATURES: &str = "-Zbuild-std-features=panic-unwind";
 
 pub struct Toolchain {
@@ -51,7 +53,7 @@ impl Toolchain {
              pins; run `rustup toolchain install {pinned}` and drop any override"
         );
         ensure!(host.contains("linux"), "the matrix needs a Linux host; this is {host}");
-        let key = files::cache_key(&[&about, STD_MANIFEST, STD_FEATURES]);
+        let key = files::cache_key(&[&about, STD_MANIFEST, STD_FLAGS, STD_FEATURES]);
         Ok(Self {
             users_sysroot: cmd!(sh, "rustc --print sysroot").read()?.into(),
             home: cache::root()?.join(format!("rust-{version}-{key}")),
@@ -199,7 +201,10 @@ impl Toolchain {
             files::write(&project.join("lib.rs"), "#![no_std]")?;
             let crates = if triple.contains("-none") { "core" } else { "std,test,panic_unwind" };
             let mut cargo = self.command("cargo");
-            cargo.current_dir(&project).env("RUSTC_BOOTSTRAP", "1");
+            cargo
+                .current_dir(&project)
+                .env("RUSTC_BOOTSTRAP", "1")
+                .env("CARGO_ENCODED_RUSTFLAGS", STD_FLAGS);
             cargo.args(["build", "--release", "--target", triple, "--target-dir", "target"]);
             cargo.args([&format!("-Zbuild-std={crates}"), STD_FEATURES, "--message-format=json"]);
             let output = Job::new(cargo).run()?;

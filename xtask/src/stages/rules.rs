@@ -15,7 +15,21 @@ pub fn check(builder: &Builder) -> Result<Outcome> {
 
     let mut findings: Vec<_> = optimised.findings.iter().map(ToString::to_string).collect();
     findings.extend(rules::missing(subject.listing, &row.require)?.iter().map(ToString::to_string));
-    findings.extend(debug.findings.iter().map(|finding| format!("{finding} (debug build)")));
+    let is_known = |finding: &&rules::Finding| {
+        row.debug_spill.as_ref().is_some_and(|known| known.covers(finding))
+    };
+    let (known, new): (Vec<_>, Vec<_>) = debug.findings.iter().partition(is_known);
+    findings.extend(new.iter().map(|finding| format!("{finding} (debug build)")));
+    let caveat = match &row.debug_spill {
+        Some(_) if known.is_empty() => {
+            findings.push("the row's `debug-spill` no longer happens; remove it".to_owned());
+            String::new()
+        }
+        Some(spill) => {
+            format!(", but for {} debug-build spills in `core`: {}", known.len(), spill.reason)
+        }
+        None => String::new(),
+    };
     match rules::of_attempts(&subject, row.tas_spin) {
         Ok(shapes) => findings.extend(shapes.iter().map(ToString::to_string)),
         // A forbidden instruction may be one that cannot be run, and is the better report.
@@ -26,7 +40,7 @@ pub fn check(builder: &Builder) -> Result<Outcome> {
         Some(first) => Outcome::fail(first.clone(), findings[1..].join("\n")),
         None => {
             let count = optimised.instructions + debug.instructions;
-            Outcome::pass(format!("{count} instructions suit the {}", row.cpu.oldest))
+            Outcome::pass(format!("{count} instructions suit the {}{caveat}", row.cpu.oldest))
         }
     })
 }

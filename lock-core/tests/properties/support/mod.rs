@@ -9,6 +9,9 @@ use std::thread;
 
 pub use runner::check;
 
+/// How often a thread repeats its work: enough to collide, and quick under QEMU.
+pub const ROUNDS: u32 = if cfg!(miri) { 100 } else { 20_000 };
+
 /// Runs `work(0)` to `work(count - 1)` on threads that start together, and returns the results.
 pub fn on_threads<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
     let start = Barrier::new(count);

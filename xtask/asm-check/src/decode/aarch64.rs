@@ -181,6 +181,8 @@ fn arithmetic(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "clz" => left()?.leading_zeros(bits),
         "ubfx" => (left()? >> field()?.0).low(field()?.1),
         "ubfiz" => left()?.low(field()?.1) << field()?.0,
+        "bfi" => value(to)?
+            .with(mask(field()?.1).checked_shl(parts.position(2)?)?, left()? << field()?.0),
         "bfxil" => value(to)?.with(mask(field()?.1), left()? >> field()?.0),
         "cset" => condition()?.select(1, 0),
         "csetm" => condition()?.select(-1, 0),

@@ -184,6 +184,10 @@ fn arithmetic(mnemonic: &str, parts: &Parts, out: &mut Decoded) -> Option<()> {
         "sxtb" => flexible(sources)?.signed(8),
         "sxth" => flexible(sources)?.signed(16),
         "ubfx" => (left? >> parts.number(2)?).low(parts.position(3)?),
+        "bfi" => value(to)?.with(
+            mask(parts.position(3)?).checked_shl(parts.position(2)?)?,
+            left? << parts.number(2)?,
+        ),
         "bfc" => value(to)? & !(Expr::Const(mask(parts.position(2)?)) << parts.number(1)?),
         _ => shifted(name, left?, right?)?,
     };
@@ -226,6 +230,11 @@ fn load_or_store(mnemonic: &str, parts: &Parts, out: &mut Decoded) -> Option<()>
     let high = names.get(1).copied().unwrap_or(&next);
     let marks = if is_exclusive { Marks::EXCLUSIVE } else { Marks::empty() };
     let access = Access::marked(address(place, out)?, bytes, marks);
+    if bytes == 8 && !is_exclusive {
+        // Two accesses, which another thread can come between.
+        out.set(T[2], access.address);
+        return consecutive(!is_load, &[low, high], out);
+    }
     if is_load {
         let loaded = out.load(access);
         if bytes == 8 {
@@ -258,9 +267,14 @@ fn multiple(mnemonic: &str, base: &str, list: &str, out: &mut Decoded) -> Option
     if base.ends_with('!') {
         write(out, base_name, T[2].get() + if descends { 0 } else { size })?;
     }
+    consecutive(mnemonic.starts_with("st"), &names, out)
+}
+
+/// Words, from the address in `T[2]` upwards.
+fn consecutive(is_store: bool, names: &[&str], out: &mut Decoded) -> Option<()> {
     for (index, name) in (0..).zip(names) {
         let access = Access::plain(T[2].get() + 4 * index, 4);
-        if mnemonic.starts_with("st") {
+        if is_store {
             out.store(value(name)?, access);
         } else {
             let loaded = out.load(access);

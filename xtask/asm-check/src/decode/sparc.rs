@@ -220,6 +220,7 @@ fn arithmetic(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "cmp" | "subcc" => compare(a()?, b()?),
         "tst" => compare(a()?, 0.into()),
         "btst" | "andcc" => compare(a()? & b()?, 0.into()),
+        "andncc" => compare(a()? & !b()?, 0.into()),
         "orcc" => compare(a()? | b()?, 0.into()),
         "mov" => a()?,
         "clr" => 0.into(),

@@ -32,6 +32,10 @@ const fn architecture(
 
 fn sized_register(name: &str) -> Option<(Reg, u32)> {
     let name = name.trim_start_matches('%');
+    // Only the low half, through which i686 moves a `u64` in one piece.
+    if let Some(number) = numbered(name, "xmm", 16) {
+        return Some((Reg(16 + number), 64));
+    }
     let sizes = [
         ("rax rcx rdx rbx rsp rbp rsi rdi", "", 64),
         ("eax ecx edx ebx esp ebp esi edi", "d", 32),
@@ -202,6 +206,11 @@ fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "mov" | "lea" if parts.refers_to_function && parts.operand(0)?.contains("%rip") => {
             out.set(sized_register(parts.operand(1)?)?.0, Expr::Target);
         }
+        // Brings bits 32 to 63 down.
+        "pshufd" if parts.number(0)? & 3 == 1 => {
+            let high = sized_register(parts.operand(1)?)?.0.get() >> 32;
+            out.set(sized_register(parts.operand(2)?)?.0, Expr::Unknown.with(mask(32), high));
+        }
         _ => return with_operands(parts, out),
     }
     Some(())
@@ -236,6 +245,10 @@ fn copy(name: &str, operands: &[Operand], sized: &mut Sized) -> Option<()> {
     let (from, to) = (operands.first()?, operands.last()?);
     let value = match (name, from) {
         ("mov" | "movabs", _) => sized.read(from),
+        ("movd" | "movss" | "movq" | "movsd" | "movlps", _) if operands.len() == 2 => {
+            sized.bits = if name == "movd" || name == "movss" { 32 } else { 64 };
+            sized.read(from).low(sized.bits)
+        }
         ("lea", Operand::Memory(address)) => address.clone(),
         ("pop", _) => pop(sized.out, sized.bits / 8),
         ("push", _) => {

@@ -18,6 +18,7 @@ use std::collections::BTreeSet;
 pub use code::{Code, Opaque};
 pub use program::{Location, Program, Returns, SHARED_START, Step};
 pub use search::{Atomicity, Candidate};
+pub use stack::lane_shift;
 pub use trace::{Ending, Event, Kind, Site, Trace};
 
 use self::stored::Stored;

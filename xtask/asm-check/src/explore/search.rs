@@ -6,7 +6,7 @@
 
 use std::cell::OnceCell;
 
-use super::{Event, Exploration, MAX_THREADS, Trace};
+use super::{Event, Exploration, Location, MAX_THREADS, Program, Trace, lane_shift};
 use crate::Refusal;
 use crate::memory_model::{Execution, MAX_ACCESSES};
 
@@ -23,6 +23,7 @@ pub enum Atomicity {
 
 /// One trace per thread, and for each location the order of its accesses.
 pub struct Candidate<'a> {
+    program: &'a Program,
     pub traces: &'a [&'a Trace],
     /// Each location's last value.
     pub memory: Vec<u64>,
@@ -31,6 +32,27 @@ pub struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// What memory holds in the end, over one location or several.
+    pub fn last_value(&self, address: u64, bytes: u32) -> u64 {
+        let is_big_endian = self.program.is_big_endian;
+        let byte = |at: u64| {
+            let holds = |(location, _): &(&Location, _)| {
+                (location.address..location.address + u64::from(location.bytes)).contains(&at)
+            };
+            let (location, value) = self
+                .program
+                .memory
+                .iter()
+                .zip(&self.memory)
+                .find(holds)
+                .expect("a client's own address");
+            (value >> lane_shift(at - location.address, 1, location.bytes, is_big_endian)) & 0xff
+        };
+        (0..bytes.into())
+            .map(|offset| byte(address + offset) << lane_shift(offset, 1, bytes, is_big_endian))
+            .sum()
+    }
+
     pub fn execution(&self) -> Execution {
         let mut execution = self.unconnected.get_or_init(|| Execution::of(self.traces)).clone();
         self.orders.iter().for_each(|order| execution.connect(order));
@@ -107,7 +129,13 @@ impl Exploration<'_> {
             budget.spend(CANDIDATE_STEPS)?;
             let (orders, memory) =
                 chosen.iter().map(|(order, last)| (order.as_slice(), *last)).unzip();
-            Ok(visit(&Candidate { traces, memory, orders, unconnected: &unconnected }))
+            Ok(visit(&Candidate {
+                program: self.program,
+                traces,
+                memory,
+                orders,
+                unconnected: &unconnected,
+            }))
         })
     }
 

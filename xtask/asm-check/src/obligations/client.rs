@@ -2,7 +2,9 @@
 
 use super::Subject;
 use crate::Refusal;
-use crate::explore::{Candidate, Location, Program, Returns, SHARED_START, Step, Trace};
+use crate::explore::{
+    Candidate, Location, Program, Returns, SHARED_START, Step, Trace, lane_shift,
+};
 
 /// Two words of data, as locations.
 pub const X: usize = 0;
@@ -14,7 +16,7 @@ pub const X_ADDRESS: u64 = SHARED_START;
 const Y_ADDRESS: u64 = SHARED_START + 0x100;
 /// The address of the lock or atomic under test.
 pub const SUBJECT: u64 = SHARED_START + 0x200;
-const SUBJECT_BYTES: u64 = 16;
+const SUBJECT_BYTES: u64 = 32;
 
 #[derive(Clone)]
 pub enum Action {
@@ -42,8 +44,8 @@ pub struct Obligation {
     threads: Vec<Vec<Action>>,
     /// The threads that need not get to their end.
     may_stop: Vec<usize>,
-    /// The first word's initial value.
-    initial: u32,
+    /// The object's first bytes, as a value and its size. The rest start as 0.
+    initial: (u64, u32),
     pub(crate) fault: Condition,
     pub(crate) fault_text: String,
     /// Shows that the client really gets where the fault could be.
@@ -65,7 +67,7 @@ impl Obligation {
             name,
             threads,
             may_stop: Vec::new(),
-            initial: 0,
+            initial: (0, 4),
             fault: Box::new(fault),
             fault_text: fault_text.into(),
             witness: Box::new(|candidate| candidate.traces.iter().all(|trace| trace.finished())),
@@ -78,8 +80,8 @@ impl Obligation {
         Self { may_stop: threads.to_vec(), ..self }
     }
 
-    pub(crate) fn starting_at(self, initial: u32) -> Self {
-        Self { initial, ..self }
+    pub(crate) fn starting_at(self, value: u64, bytes: u32) -> Self {
+        Self { initial: (value, bytes), ..self }
     }
 
     pub(crate) fn about_inlining(self) -> Self {
@@ -109,12 +111,19 @@ impl Obligation {
     pub(crate) fn program(&self, subject: &Subject, word_bytes: u32) -> Result<Program, Refusal> {
         let data =
             |name: &str, address| Location { name: name.to_owned(), address, bytes: 4, initial: 0 };
-        let first_shift = if subject.is_big_endian { 8 * (word_bytes - 4) } else { 0 };
+        let (value, size) = self.initial;
+        let initial = |offset: u64| {
+            let byte = |at: u64| (value >> lane_shift(at, 1, size, subject.is_big_endian)) & 0xff;
+            let within = (offset..offset + u64::from(word_bytes)).filter(|&at| at < size.into());
+            within
+                .map(|at| byte(at) << lane_shift(at - offset, 1, word_bytes, subject.is_big_endian))
+                .sum()
+        };
         let word = |offset| Location {
             name: if offset == 0 { "word".to_owned() } else { format!("word+{offset}") },
             address: SUBJECT + offset,
             bytes: word_bytes,
-            initial: if offset == 0 { u64::from(self.initial) << first_shift } else { 0 },
+            initial: initial(offset),
         };
         let words = (0..SUBJECT_BYTES).step_by(word_bytes as usize).map(word);
         let step = |action: &Action| {

@@ -2,20 +2,26 @@
 
 use super::client::Action::{Load, Store};
 use super::client::{Obligation, SUBJECT, X, X_ADDRESS, call};
-use super::{Acquire, FenceKind, Lock, Opaque, of_fence, of_lock};
+use super::{Acquire, FenceKind, Lock, Opaque, atomics, lw_lock, of_fence, of_lock};
 use crate::explore::Returns;
 use crate::probes::symbol;
 
 const COMPILER_FAULT: &str = "look for `nomem`, `readonly` or `pure` on an `asm!` block";
 
-/// The calls of the wait loop that only pause, sleep or panic. None of them is given the lock.
+/// The calls of the wait loop that only pause, sleep or panic, none of which is given the lock; and
+/// the LWLock's slow paths, which are left to loom.
 pub fn lock_core_opaque(function: &str) -> Option<Opaque> {
     match function {
         "ThreadBackoff::load"
         | "<ThreadBackoff as Waiter>::wait"
         | "<ThreadBackoff as Waiter>::acquired" => Some(Opaque::Returns),
         "Stuck::panic" => Some(Opaque::Leaves),
-        _ => None,
+        _ => {
+            let method = function.strip_prefix("Protocol<")?.rsplit("::").next()?;
+            ["read_contended", "write_contended", "wake"]
+                .contains(&method)
+                .then_some(Opaque::Leaves)
+        }
     }
 }
 
@@ -40,6 +46,8 @@ pub fn of_lock_core() -> Vec<Obligation> {
         all.extend(of_fence(name, &symbol(name), kind));
     }
     all.extend([critical_section(), fences_stop_the_compiler()]);
+    all.extend(atomics::all());
+    all.extend(lw_lock::all());
     all
 }
 

@@ -26,6 +26,8 @@ pub struct Lock<'a> {
 pub enum Acquire {
     /// It returns once it has the lock.
     Waits,
+    /// The same, but where it would wait it calls something that is not followed.
+    FastPath,
     /// It returns a C `int`, which is this on success. It may fail spuriously.
     Tries(u32),
     /// It returns a `bool`, and fails only if the lock was held.
@@ -35,7 +37,7 @@ pub enum Acquire {
 impl Lock<'_> {
     pub(super) fn take(&self) -> Action {
         let returns = match self.kind {
-            Acquire::Waits => Returns::Nothing,
+            Acquire::Waits | Acquire::FastPath => Returns::Nothing,
             Acquire::Tries(success) => Returns::Outcome { success: success.into(), bits: 32 },
             Acquire::TriesStrongly => Returns::Outcome { success: 1, bits: 8 },
         };
@@ -53,7 +55,7 @@ pub fn of_lock(lock: &Lock) -> Vec<Obligation> {
     all.push(free_lock(lock));
     all.extend(orderings(lock.name, lock, lock));
     all.push(hand_over(lock));
-    all.into_iter().map(|obligation| obligation.starting_at(lock.free)).collect()
+    all.into_iter().map(|obligation| obligation.starting_at(lock.free.into(), 4)).collect()
 }
 
 fn finished(candidate: &Candidate, threads: &[usize]) -> bool {

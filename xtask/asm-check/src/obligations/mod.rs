@@ -1,9 +1,11 @@
 //! What a lock, fence or atomic must guarantee, as small clients whose executions are all searched.
 
+mod atomics;
 mod client;
 mod fences;
 mod lock_core;
 mod locks;
+mod lw_lock;
 
 use std::collections::BTreeSet;
 

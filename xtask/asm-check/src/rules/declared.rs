@@ -3,6 +3,8 @@
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::Finding;
+use super::exclusive_pairs::ACCESS_IN_PAIR;
 use crate::listing::Instruction;
 
 /// An instruction that the row's oldest CPU cannot run.
@@ -25,6 +27,25 @@ pub struct Required {
     pub instruction: Pattern,
     /// What it is for.
     pub reason: String,
+}
+
+/// Functions of the compiler's own that spill inside an LL/SC pair in a debug build.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct DebugSpill {
+    /// What their names start with, after `core::`.
+    pub function: String,
+    /// Why the row lives with it.
+    pub reason: String,
+}
+
+impl DebugSpill {
+    /// Whether it describes `finding`. Nothing in lock-core's own functions is ever covered.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        let name = finding.function.strip_prefix("core::");
+        name.is_some_and(|name| name.starts_with(&self.function))
+            && finding.message.ends_with(ACCESS_IN_PAIR)
+    }
 }
 
 /// The shape of the attempt inside the wait loop.

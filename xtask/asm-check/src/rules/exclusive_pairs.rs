@@ -8,6 +8,9 @@ use crate::Refusal;
 use crate::explore::Code;
 use crate::ops::{Expr, Marks, Op, Reg};
 
+pub const ACCESS_IN_PAIR: &str =
+    "a memory access between load-linked and store-conditional may fail the store for ever";
+
 fn linked_address<'a>(code: &'a Code, index: usize) -> Option<&'a Expr> {
     code.ops(index).iter().find_map(|op| match op {
         Op::Load(_, access) if access.marks.contains(Marks::EXCLUSIVE) => Some(&access.address),
@@ -96,8 +99,12 @@ pub fn check(code: &Code, indices: &[usize], allows_fence: bool) -> Result<Vec<F
 
 fn intrusion(op: &Op, allows_fence: bool) -> Option<&'static str> {
     match op {
-        Op::Jump { is_call: true, .. } => Some("a call between load-linked and store-conditional may fail the store for ever"),
-        Op::Fence(_) | Op::Refetch if !allows_fence => Some("a fence between load-linked and store-conditional can livelock some CPUs"),
-        _ => op.access().map(|_| "a memory access between load-linked and store-conditional may fail the store for ever"),
+        Op::Jump { is_call: true, .. } => {
+            Some("a call between load-linked and store-conditional may fail the store for ever")
+        }
+        Op::Fence(_) | Op::Refetch if !allows_fence => {
+            Some("a fence between load-linked and store-conditional can livelock some CPUs")
+        }
+        _ => op.access().map(|_| ACCESS_IN_PAIR),
     }
 }

@@ -6,7 +6,7 @@ mod shape;
 
 use std::fmt;
 
-pub use self::declared::{Forbidden, Pattern, Required, TasSpin};
+pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, TasSpin};
 pub use self::shape::of_attempts;
 use crate::explore::{Code, Opaque};
 use crate::listing::Listing;

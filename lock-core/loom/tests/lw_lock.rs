@@ -1,0 +1,190 @@
+//! Interleavings of up to three threads, each doing one of the things that an LWLock offers.
+//! loom reports a lost wake-up as a deadlock, and a failure of exclusion as a data race.
+
+#[path = "../../src/lw_lock/protocol.rs"]
+mod protocol;
+
+use std::sync::Arc;
+
+use loom::cell::UnsafeCell;
+use loom::sync::atomic::Ordering::{Relaxed, SeqCst};
+use loom::sync::atomic::{AtomicU32, fence};
+use loom::sync::{Condvar, Mutex};
+use protocol::{Futex, Protocol};
+
+/// The mutex stands for the kernel's lock on the futex's queue.
+#[derive(Default)]
+struct Word {
+    value: AtomicU32,
+    queue: Mutex<()>,
+    sleepers: Condvar,
+}
+
+fn fenced<R>(operation: impl FnOnce() -> R) -> R {
+    fence(SeqCst);
+    let result = operation();
+    fence(SeqCst);
+    result
+}
+
+impl Futex for Word {
+    const SPINS: u32 = 1;
+
+    fn read(&self) -> u32 {
+        self.value.load(Relaxed)
+    }
+
+    fn compare_exchange(&self, expected: u32, new: u32) -> Result<u32, u32> {
+        fenced(|| self.value.compare_exchange(expected, new, Relaxed, Relaxed))
+    }
+
+    fn fetch_add(&self, addend: u32) -> u32 {
+        fenced(|| self.value.fetch_add(addend, Relaxed))
+    }
+
+    fn fetch_and(&self, bits: u32) -> u32 {
+        fenced(|| self.value.fetch_and(bits, Relaxed))
+    }
+
+    fn fetch_or(&self, bits: u32) -> u32 {
+        fenced(|| self.value.fetch_or(bits, Relaxed))
+    }
+
+    fn sleep(&self, expected: u32) {
+        let queue = self.queue.lock().unwrap();
+        if self.read() == expected {
+            drop(self.sleepers.wait(queue));
+        }
+    }
+
+    fn wake(&self, at_most: i32) {
+        let _queue = self.queue.lock().unwrap();
+        if at_most == 1 { self.sleepers.notify_one() } else { self.sleepers.notify_all() }
+    }
+
+    fn fence() {
+        fence(SeqCst);
+    }
+
+    fn pause(_: u32) {}
+}
+
+#[derive(Default)]
+struct Shared {
+    lock: Protocol<Word>,
+    data: UnsafeCell<()>,
+    variable: Word,
+}
+
+// SAFETY: loom runs one thread at a time, and checks each access to `data`.
+unsafe impl Sync for Shared {}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Role {
+    Read,
+    Write,
+    Downgrade,
+    WriteOrWait,
+    Watch,
+    Try,
+}
+
+impl Shared {
+    fn finish_read(&self) {
+        self.data.with(|_| ());
+        self.lock.unlock_read();
+    }
+
+    fn finish_write(&self) {
+        self.data.with_mut(|_| ());
+        self.lock.unlock_write();
+    }
+
+    fn watch(&self) -> Option<u32> {
+        self.lock.wait_for(|| Some(self.variable.read()).filter(|&value| value != 0))
+    }
+
+    fn play(&self, role: Role) {
+        match role {
+            Role::Read => {
+                self.lock.read();
+                self.finish_read();
+            }
+            Role::Write => {
+                self.lock.write();
+                self.finish_write();
+            }
+            Role::Downgrade => {
+                self.lock.write();
+                self.data.with_mut(|_| ());
+                self.lock.downgrade();
+                self.finish_read();
+            }
+            Role::WriteOrWait if self.lock.write_or_wait() => self.finish_write(),
+            Role::Try if self.lock.try_read() => self.finish_read(),
+            Role::Try if self.lock.try_write() => self.finish_write(),
+            Role::Watch => assert_eq!(self.watch(), None),
+            Role::WriteOrWait | Role::Try => {}
+        }
+    }
+}
+
+/// `LOOM_MAX_PREEMPTIONS` makes a deeper run.
+fn model(body: impl Fn(Arc<Shared>) + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(2);
+    builder.check(move || body(Arc::default()));
+}
+
+fn spawn<R: 'static>(
+    shared: &Arc<Shared>,
+    body: impl FnOnce(&Shared) -> R + 'static,
+) -> loom::thread::JoinHandle<R> {
+    let shared = Arc::clone(shared);
+    loom::thread::spawn(move || body(&shared))
+}
+
+/// The first thread holds the lock while each pair of roles starts.
+fn every_pair_against(take: fn(&Shared), finish: fn(&Shared)) {
+    use Role::*;
+    let roles = [Read, Write, Downgrade, WriteOrWait, Watch, Try];
+    for pair in roles.iter().flat_map(|&a| roles.map(|b| [a, b])).filter(|[a, b]| a <= b) {
+        println!("{pair:?}");
+        model(move |shared| {
+            take(&shared);
+            let others = pair.map(|role| spawn(&shared, move |shared| shared.play(role)));
+            finish(&shared);
+            others.into_iter().for_each(|other| other.join().unwrap());
+            assert!(!shared.lock.is_held() && shared.lock.try_read(), "it was left closed");
+        });
+    }
+}
+
+#[test]
+fn nobody_is_left_asleep_by_a_writer() {
+    every_pair_against(|shared| shared.lock.write(), Shared::finish_write);
+}
+
+#[test]
+fn nobody_is_left_asleep_by_a_reader() {
+    every_pair_against(|shared| shared.lock.read(), Shared::finish_read);
+}
+
+/// The holder keeps the lock until they are back, so only the step under test can wake them.
+#[test]
+fn an_update_wakes_watchers_and_a_downgrade_wakes_readers() {
+    model(|shared| {
+        shared.lock.write();
+        let watchers = [(); 2].map(|()| spawn(&shared, Shared::watch));
+        shared.variable.fetch_add(7);
+        shared.lock.variable_updated();
+        assert_eq!(watchers.map(|watcher| watcher.join().unwrap()), [Some(7); 2]);
+    });
+    model(|shared| {
+        shared.lock.write();
+        let others =
+            [Role::Read, Role::Watch].map(|role| spawn(&shared, move |shared| shared.play(role)));
+        shared.lock.downgrade();
+        others.into_iter().for_each(|other| other.join().unwrap());
+    });
+}

@@ -1,0 +1,11 @@
+//! The sleeping reader-writer lock.
+
+mod futex;
+mod guards;
+mod owning;
+mod protocol;
+mod raw;
+
+pub use guards::{LwReadGuard, LwWriteGuard};
+pub use owning::LwLock;
+pub use raw::RawLwLock;

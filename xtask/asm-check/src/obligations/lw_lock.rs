@@ -1,0 +1,84 @@
+//! The obligations of the LWLock's fast paths. A thread that reaches a slow path is not followed.
+
+use super::client::{Obligation, SUBJECT, call};
+use super::locks::{exclusion, orderings};
+use super::{Acquire, Lock, of_lock};
+use crate::explore::{Candidate, Returns};
+use crate::probes::symbol;
+
+// Bits of the state, from the lock's documented layout.
+const HELD: u64 = (1 << 26) - 1;
+const WRITERS_ASLEEP: u64 = 1 << 28;
+const WATCHERS_ASLEEP: u64 = 1 << 29;
+const VARIABLE: u64 = SUBJECT + 16;
+
+pub fn all() -> Vec<Obligation> {
+    let [read, write, try_read, try_write, unlock_read, unlock_write, downgrade] =
+        ["read", "write", "try_read", "try_write", "unlock_read", "unlock_write", "downgrade"]
+            .map(|name| symbol(&format!("lw_{name}")));
+    let lock = |name, acquire, kind, release| Lock { name, acquire, kind, release, free: 0 };
+    let writers = [
+        lock("lw_write", &write, Acquire::FastPath, &unlock_write),
+        lock("lw_try_write", &try_write, Acquire::TriesStrongly, &unlock_write),
+    ];
+    let readers = [
+        lock("lw_read", &read, Acquire::FastPath, &unlock_read),
+        lock("lw_try_read", &try_read, Acquire::TriesStrongly, &unlock_read),
+    ];
+    let downgraded = lock("lw_downgrade", &write, Acquire::FastPath, &downgrade);
+
+    let mut all = Vec::new();
+    for (writer, reader) in writers.iter().zip(&readers) {
+        all.extend(of_lock(writer));
+        for (first, second) in [(writer, reader), (reader, writer)] {
+            let name = format!("{} then {}", first.name, second.name);
+            all.extend(exclusion(&name, first, second));
+            all.extend(orderings(&name, first, second));
+        }
+    }
+    all.extend(orderings("lw_downgrade then lw_read", &downgraded, &readers[0]));
+    let threads = vec![vec![downgraded.take(), downgraded.give()], vec![writers[1].take()]];
+    let is_in = |c: &Candidate| c.traces[1].finished();
+    let still_held = Obligation::never(
+        "lw_downgrade: keeps writers out".to_owned(),
+        threads,
+        "B writes while A reads",
+        is_in,
+    );
+    all.push(still_held.may_stop(&[1]).shown_by("is a writer kept out", move |c| !is_in(c)));
+    all.extend([&writers[0], &readers[0], &downgraded].map(wakes_on_release));
+    all.push(wakes_on_update(&writers[0]));
+    all
+}
+
+/// B announces itself as a sleeper does. If the holder gets to its end, it has not called `wake`.
+fn wakes_on_release(holder: &Lock) -> Obligation {
+    let announce = call(&symbol("u32_or"), &[SUBJECT, WRITERS_ASLEEP], Returns::Result(32));
+    let would_sleep = |c: &Candidate| c.traces[1].results[0] & HELD != 0;
+    // After a downgrade the lock is still held, by a reader whose own release will wake.
+    let ended = if holder.name == "lw_downgrade" { 1 << 25 } else { HELD };
+    let name = format!("{}: its release wakes a sleeper", holder.name);
+    let threads = vec![vec![holder.take(), holder.give()], vec![announce]];
+    Obligation::never(
+        name,
+        threads,
+        "B finds the lock held and will sleep, and A does not wake it",
+        move |c| c.traces[0].finished() && c.traces[1].results[0] & ended != 0,
+    )
+    .may_stop(&[0])
+    .shown_by("does B find the lock held", would_sleep)
+}
+
+fn wakes_on_update(writer: &Lock) -> Obligation {
+    let update = call(&symbol("lw_update_variable"), &[SUBJECT, VARIABLE], Returns::Nothing);
+    let announce = call(&symbol("u32_or"), &[SUBJECT, WATCHERS_ASLEEP], Returns::Result(32));
+    let look = call(&symbol("u64_read"), &[VARIABLE], Returns::Result(32));
+    let would_sleep = |c: &Candidate| c.traces[1].results[0] != 0 && c.traces[1].results[1] == 0;
+    let threads = vec![vec![writer.take(), update], vec![announce, look]];
+    let text = "B sees the old value and will sleep, and A does not wake it";
+    Obligation::never("lw_update_variable: wakes a watcher".to_owned(), threads, text, move |c| {
+        c.traces[0].finished() && would_sleep(c)
+    })
+    .may_stop(&[0])
+    .shown_by("does B see the old value", would_sleep)
+}
