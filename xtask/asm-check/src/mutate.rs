@@ -186,13 +186,9 @@ pub fn excuse(mutants: &mut [Mutant], survivors: &[Survivor], model: MemoryModel
         }
     }
     // The LWLock's atomics order both ways, and it needs one of them.
-    for probe in
-        probes::names().filter(|probe| model != MemoryModel::Tso && probe.starts_with("lw_"))
-    {
-        if !mutants
-            .iter()
-            .any(|mutant| mutant.probe == probe && mutant.is_removal && mutant.needed_for.is_some())
-        {
+    let enters_or_leaves = |probe: &&str| probe.starts_with("lw_") && !probe.ends_with("variable");
+    for probe in probes::names().filter(enters_or_leaves).filter(|_| model != MemoryModel::Tso) {
+        if !mutants.iter().any(|mutant| mutant.probe == probe && mutant.needed_for.is_some()) {
             faults.push(format!(
                 "no barrier of {probe} is needed; on a weak machine no reason excuses that"
             ));

@@ -1,9 +1,9 @@
 //! The obligations of lock-core's atomics: each update is one step, and is a full barrier.
 
 use super::client::Action::{Fence, Load, Store};
-use super::client::{Action, Obligation, SUBJECT, X, Y, call};
+use super::client::{Action, Obligation, SUBJECT, X, call};
 use super::fences::keeps_order;
-use crate::explore::{Candidate, Returns};
+use crate::explore::{Candidate, Kind, Returns};
 use crate::ops::{Orders, mask};
 use crate::probes::{self, symbol};
 
@@ -157,37 +157,58 @@ impl Update {
     }
 
     fn barrier(self) -> Vec<Obligation> {
-        let (name, initial) = (self.name(), self.case.initial);
-        let preceded_write = move |c: &Candidate| self.saw(c, 0, initial) && self.left(c, WRITTEN);
-        let read_initial = move |c: &Candidate| c.traces[1].results[0] == initial & mask(32);
-        let missed = |c: &Candidate, thread: usize| c.traces[thread].results.last() == Some(&0);
-        let before = |half: &str, look, is_after: Box<dyn Fn(&Candidate) -> bool + Send + Sync>| {
-            let threads = vec![vec![Store(X, 1), self.call(0)], vec![look, Fence, Load(X)]];
-            let text = "B comes after A's operation, and misses the store that A made before it";
-            Obligation::never(
-                format!("{name}: its {half} stays after a store"),
-                threads,
-                text,
-                move |c| is_after(c) && missed(c, 1),
-            )
-        };
-        let after = |half: &str, look, is_before: Box<dyn Fn(&Candidate) -> bool + Send + Sync>| {
-            let threads = vec![vec![self.call(0), Load(Y)], vec![Store(Y, 1), Fence, look]];
-            let text = "A's operation comes after B, and A's next load misses B's store";
-            Obligation::never(
-                format!("{name}: its {half} stays before a load"),
-                threads,
-                text,
-                move |c| is_before(c) && missed(c, 0),
-            )
-        };
-        let mut all = keeps_order(&name, &self.call(0), Orders::all());
-        all.push(before("load", self.write(), Box::new(preceded_write)));
-        all.push(after("load", self.write(), Box::new(move |c| !preceded_write(c))));
-        if self.apply(0, initial) != initial {
-            all.push(before("store", self.read(), Box::new(move |c| !read_initial(c))));
-            all.push(after("store", self.read(), Box::new(read_initial)));
+        let mut all = keeps_order(&self.name(), &self.call(0), Orders::all());
+        let changes = self.apply(0, self.case.initial) != self.case.initial;
+        for half in [Kind::Load, Kind::Store].into_iter().take(1 + usize::from(changes)) {
+            for other in [Kind::Load, Kind::Store] {
+                all.extend([false, true].map(|is_earlier| self.keeps(half, other, is_earlier)));
+            }
         }
         all
+    }
+
+    /// That one half of the update stays in order with an `other` access of the same thread. B
+    /// does the opposite of each, in the opposite order, and so can tell.
+    fn keeps(self, half: Kind, other: Kind, other_is_earlier: bool) -> Obligation {
+        let (own, opposite) = match other {
+            Kind::Load => (Load(X), Store(X, 1)),
+            _ => (Store(X, 1), Load(X)),
+        };
+        let look = if half == Kind::Load { self.write() } else { self.read() };
+        let mut threads = vec![vec![own, self.call(0)], vec![look, Fence, opposite]];
+        if !other_is_earlier {
+            threads.iter_mut().for_each(|actions| actions.reverse());
+        }
+        let fault = move |c: &Candidate| {
+            let (a, b) = (&c.traces[0].results, &c.traces[1].results);
+            let (a_own, a_update, b_look, b_opposite) = match other_is_earlier {
+                true => (a.first(), a.last(), b.first(), b.last()),
+                false => (a.last(), a.first(), b.last(), b.first()),
+            };
+            let is_initial = |result: Option<&u64>| result == Some(&(self.case.initial & mask(32)));
+            let update_was_first = match half {
+                Kind::Load => (!self.has_result() || is_initial(a_update)) && self.left(c, WRITTEN),
+                _ => !is_initial(b_look),
+            };
+            let other_was_first =
+                if other == Kind::Load { a_own == Some(&0) } else { b_opposite == Some(&1) };
+            update_was_first == other_is_earlier && other_was_first != other_is_earlier
+        };
+        let [half, other] =
+            [half, other].map(|kind| if kind == Kind::Load { "load" } else { "store" });
+        let (place, text) = match other_is_earlier {
+            true => {
+                ("after", format!("B sees A's operation take effect before A's earlier {other}"))
+            }
+            false => {
+                ("before", format!("B sees A's later {other} take effect before A's operation"))
+            }
+        };
+        Obligation::never(
+            format!("{}: its {half} stays {place} a {other}", self.name()),
+            threads,
+            text,
+            fault,
+        )
     }
 }
