@@ -197,7 +197,7 @@ impl Row {
             instruction_set: self.instruction_set?,
             memory_model: self.memory_model.unwrap_or(MemoryModel::Weak),
             is_big_endian: self.endian == Endian::Big,
-            opaque: lock_core_opaque,
+            opaque: &lock_core_opaque,
         })
     }
 

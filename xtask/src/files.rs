@@ -47,6 +47,10 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
 /// Makes the folder `path` through `fill`, unless it exists. It appears only when complete.
 pub fn create_folder_once(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     if path.exists() {

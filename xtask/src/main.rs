@@ -3,6 +3,7 @@
 mod cache;
 mod checkout;
 mod commands;
+mod elf;
 mod engine;
 mod files;
 mod parallel;
@@ -38,6 +39,8 @@ enum Command {
     Litmus(commands::litmus::Args),
     /// Weakens each barrier in turn, and says which are needed
     Mutate(commands::mutate::Args),
+    /// Runs `rules` and `model` on anyone's compiled lock
+    Audit(commands::audit::Args),
     /// Runs clippy on each row's backend, and on bare-metal and other systems' targets
     Lint(commands::lint::Args),
     /// Shows each tool, its version, and what would be installed
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Command::Asm(args) => args.run(),
         Command::Litmus(args) => args.run(),
         Command::Mutate(args) => args.run(),
+        Command::Audit(args) => args.run(),
         Command::Lint(args) => args.run(),
         Command::Doctor(args) => args.run(),
     };

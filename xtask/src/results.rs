@@ -110,6 +110,10 @@ impl RowResult {
 }
 
 impl Results {
+    pub fn new(rows: Vec<RowResult>) -> Self {
+        Self { schema: SCHEMA, rows }
+    }
+
     pub fn stages(&self) -> impl Iterator<Item = (&RowResult, &StageResult)> {
         self.rows.iter().flat_map(|row| row.stages.iter().map(move |stage| (row, stage)))
     }

@@ -44,7 +44,7 @@ impl Workshop {
         let checkout = Checkout::find()?;
         let rows = checkout::select(checkout.rows()?, names)?;
         let toolchain = Toolchain::locate(&checkout)?;
-        let consent = if options.no_install { Consent::Refused } else { Consent::Ask };
+        let consent = Consent::unless(options.no_install);
         let engine = setup::prepare(&checkout, &toolchain, &rows, options.engine, needs, consent)?;
         let jobs = options.jobs.unwrap_or_else(parallel::cores);
         Ok(Self { checkout, rows, toolchain, engine, jobs })

@@ -29,6 +29,8 @@ fn fenced<R>(operation: impl FnOnce() -> R) -> R {
 
 impl Futex for Word {
     const SPINS: u32 = 1;
+    /// Fewer than can be asleep, as in a large program.
+    const WRITERS_WOKEN: i32 = 1;
 
     fn read(&self) -> u32 {
         self.value.load(Relaxed)

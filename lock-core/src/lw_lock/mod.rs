@@ -1,5 +1,7 @@
 //! The sleeping reader-writer lock.
 
+#[cfg(feature = "std")]
+mod collisions;
 mod futex;
 mod guards;
 mod owning;

@@ -5,6 +5,7 @@ use super::{Clock, Policy, Stuck, SystemClock, Waiter};
 
 const FIRST_SPIN_LIMIT: u32 = 100;
 const SPIN_LIMIT_GAIN: u32 = 100;
+const MICROS_PER_QUICK_SPIN: u64 = 8;
 
 /// Follows a [`Policy`] through one wait after another. Keep it, and it remembers how long
 /// spinning pays.
@@ -25,6 +26,8 @@ pub struct Backoff<C = SystemClock> {
     policy: Policy,
     clock: C,
     spin_limit: u32,
+    /// How the last wait that slept began.
+    first_sleep_micros: u32,
     /// Xorshift state; 0 until the first sleep seeds it.
     random: u32,
     wait: Progress,
@@ -33,6 +36,7 @@ pub struct Backoff<C = SystemClock> {
 /// How far the current wait has come.
 #[derive(Clone, Copy, Debug)]
 struct Progress {
+    quick_spins_left: u32,
     spins: u32,
     pause: u32,
     sleep_micros: u32,
@@ -42,6 +46,7 @@ struct Progress {
 impl Progress {
     const fn start(policy: &Policy) -> Self {
         Self {
+            quick_spins_left: policy.quick_spins,
             spins: 0,
             pause: policy.first_pause,
             sleep_micros: policy.first_sleep_micros,
@@ -67,14 +72,25 @@ impl<C: Clock> Backoff<C> {
         } else {
             FIRST_SPIN_LIMIT
         };
-        Self { policy, clock, spin_limit, random: 0, wait: Progress::start(&policy) }
+        let first_sleep_micros = policy.first_sleep_micros;
+        Self {
+            policy,
+            clock,
+            spin_limit,
+            first_sleep_micros,
+            random: 0,
+            wait: Progress::start(&policy),
+        }
     }
 
     /// Pauses or sleeps once, after a failed attempt. An error ends the wait: the next call
     /// starts a new one.
     #[track_caller]
     pub fn wait(&mut self) -> Result<(), Stuck> {
-        if self.wait.spins < self.spin_limit {
+        if self.wait.quick_spins_left > 0 {
+            self.wait.quick_spins_left -= 1;
+            self.clock.pause(1);
+        } else if self.wait.spins < self.spin_limit {
             self.wait.spins += 1;
             self.clock.pause(self.wait.pause);
             self.wait.pause = self.wait.pause.saturating_mul(2).min(self.policy.longest_pause);
@@ -103,18 +119,39 @@ impl<C: Clock> Backoff<C> {
     }
 
     fn sleep(&mut self) {
+        if self.wait.slept_micros == 0 {
+            self.first_sleep_micros = self.next_first_sleep();
+            // Or the same thread would wake just ahead of another each time, and get no turn.
+            let spread = self.first_sleep_micros - self.policy.first_sleep_micros;
+            let cut = (u64::from(spread) * u64::from(self.next_random())) >> 33;
+            self.wait.sleep_micros = self.first_sleep_micros - cut as u32;
+        }
         let micros = u64::from(self.wait.sleep_micros);
         self.clock.sleep(Duration::from_micros(micros));
         // Rounded up, or a sleep of 1 µs could never grow. Integers only: the e500 has no FPU.
         let grown = micros + (micros * u64::from(self.next_random())).div_ceil(1 << 32);
+        let slept_micros = self.wait.slept_micros.saturating_add(micros);
+        let quick_spins = u64::from(self.policy.quick_spins) + slept_micros / MICROS_PER_QUICK_SPIN;
         self.wait = Progress {
+            quick_spins_left: quick_spins.min(self.policy.most_quick_spins.into()) as u32,
             sleep_micros: match u32::try_from(grown) {
                 Ok(grown) if grown <= self.policy.longest_sleep_micros => grown,
                 _ => self.policy.first_sleep_micros,
             },
-            slept_micros: self.wait.slept_micros.saturating_add(micros),
+            slept_micros,
             ..Progress::start(&self.policy)
         };
+    }
+
+    fn next_first_sleep(&mut self) -> u32 {
+        let Policy { first_sleep_micros: first, longest_sleep_micros: longest, .. } = self.policy;
+        let crowded = self.policy.crowded_sleep_micros.min(longest);
+        if crowded > first && self.clock.woke_within(Duration::from_micros(2 * u64::from(crowded)))
+        {
+            self.first_sleep_micros.saturating_add(self.first_sleep_micros.div_ceil(4)).min(crowded)
+        } else {
+            first
+        }
     }
 
     /// Keeps sleepers from waking in step. The address differs between threads.

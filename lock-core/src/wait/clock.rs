@@ -1,4 +1,6 @@
 use core::time::Duration;
+#[cfg(feature = "std")]
+use std::{cell::Cell, time::Instant};
 
 /// The two ways to let time pass. Implement it to count waits, to fake them in a test, or to
 /// sleep on a kernel that `std` does not know.
@@ -6,31 +8,68 @@ pub trait Clock {
     /// Stays on the CPU for `delays` spin delays.
     #[inline]
     fn pause(&mut self, delays: u32) {
-        for _ in 0..delays {
-            crate::spin_delay();
-            // Some backends have no delay, and the empty loop would be optimised away.
-            crate::fence::compiler();
-        }
+        spin_delays(delays);
     }
 
     /// Leaves the CPU for at least `duration`.
     fn sleep(&mut self, duration: Duration);
+
+    /// Whether its last sleep ended at most `duration` ago. A clock that cannot tell says no.
+    fn woke_within(&mut self, duration: Duration) -> bool {
+        let _ = duration;
+        false
+    }
 }
 
-/// Sleeps with `std::thread::sleep`.
+#[inline]
+fn spin_delays(count: u32) {
+    for _ in 0..count {
+        crate::spin_delay();
+        // Some backends have no delay, and the empty loop would be optimised away.
+        crate::fence::compiler();
+    }
+}
+
+/// Sleeps with `std::thread::sleep`. A spin delay takes from nothing to 60 ns, by the CPU, so a
+/// pause of 16 or more is timed instead, at 50 ns each.
 ///
-/// Without `std` there is no clock, so it pauses for one spin delay per nanosecond instead, and
-/// sleeps and the stuck limit are only as exact as that guess.
+/// Without `std` there is no clock. Pauses are counted, a sleep is one spin delay per nanosecond,
+/// and the stuck limit is only as exact as that guess.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SystemClock;
 
+#[cfg(feature = "std")]
+std::thread_local! {
+    static WOKE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+#[cfg(feature = "std")]
+impl Clock for SystemClock {
+    fn pause(&mut self, delays: u32) {
+        if delays < 16 {
+            return spin_delays(delays);
+        }
+        let end = Instant::now() + Duration::from_nanos(50 * u64::from(delays));
+        while Instant::now() < end {
+            spin_delays(2);
+        }
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        std::thread::sleep(duration);
+        WOKE.set(Some(Instant::now()));
+    }
+
+    fn woke_within(&mut self, duration: Duration) -> bool {
+        WOKE.get().is_some_and(|woke| woke.elapsed() <= duration)
+    }
+}
+
+#[cfg(not(feature = "std"))]
 impl Clock for SystemClock {
     fn sleep(&mut self, duration: Duration) {
-        #[cfg(feature = "std")]
-        std::thread::sleep(duration);
-        #[cfg(not(feature = "std"))]
         for _ in 0..duration.as_micros() {
-            self.pause(1000);
+            spin_delays(1000);
         }
     }
 }

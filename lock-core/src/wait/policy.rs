@@ -2,9 +2,9 @@ use core::time::Duration;
 
 /// The numbers that shape a wait.
 ///
-/// A waiter makes up to its *spin limit* of attempts, pausing between them, then sleeps, and
-/// repeats. The limit adapts: a wait that never slept raises it by 100, since spinning paid, and
-/// one that slept lowers it by 1.
+/// A waiter makes some *quick* attempts, then up to its *spin limit* of attempts with growing
+/// pauses, then sleeps, and repeats. The limit adapts: a wait that never slept raises it by 100,
+/// since spinning paid, and one that slept lowers it by 1.
 ///
 /// ```
 /// use lock_core::wait::Policy;
@@ -14,12 +14,15 @@ use core::time::Duration;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
+    pub(super) quick_spins: u32,
+    pub(super) most_quick_spins: u32,
     pub(super) min_spins: u32,
     pub(super) max_spins: u32,
     pub(super) first_pause: u32,
     pub(super) longest_pause: u32,
     pub(super) first_sleep_micros: u32,
     pub(super) longest_sleep_micros: u32,
+    pub(super) crowded_sleep_micros: u32,
     pub(super) stuck_after_micros: u64,
 }
 
@@ -27,21 +30,39 @@ impl Policy {
     /// What [`lock`](crate::SpinLock::lock) uses unless told otherwise. A lock is stuck after two
     /// minutes; the other numbers are tuning, and may change between releases.
     pub const DEFAULT: Self = Self::POSTGRES
-        .spins(10, 20)
-        .pauses(8, 256)
-        .sleeps(Duration::from_micros(100), Duration::from_millis(10));
+        .quick_spins(12, 4096)
+        .spins(4, 5)
+        .pauses(16, 256)
+        .sleeps(Duration::from_micros(200), Duration::from_millis(10))
+        .crowded_sleep(Duration::from_millis(4));
 
     /// PostgreSQL's: 10 to 1,000 spins of one delay each, and sleeps from 1 ms to 1 s. A lock is
     /// stuck after two minutes, which is about the 1,000 sleeps that PostgreSQL allows.
     pub const POSTGRES: Self = Self {
+        quick_spins: 0,
+        most_quick_spins: 0,
         min_spins: 10,
         max_spins: 1000,
         first_pause: 1,
         longest_pause: 1,
         first_sleep_micros: 1000,
         longest_sleep_micros: 1_000_000,
+        crowded_sleep_micros: 0,
         stuck_after_micros: 120_000_000,
     };
+
+    /// Starts with `first` attempts that are one spin delay apart. After a sleep there is one more
+    /// for each 8 µs that the wait has slept, up to `most`: a holder that comes straight back
+    /// leaves only a tiny gap, and an old waiter must not miss it for ever.
+    ///
+    /// # Panics
+    ///
+    /// If `first > most`.
+    #[must_use]
+    pub const fn quick_spins(self, first: u32, most: u32) -> Self {
+        assert!(first <= most, "the first number of quick spins is above the most");
+        Self { quick_spins: first, most_quick_spins: most, ..self }
+    }
 
     /// Keeps the spin limit within `min..=max`. It starts at 100, or as near as that allows.
     ///
@@ -78,6 +99,16 @@ impl Policy {
         assert!(first <= longest, "the first sleep is above the longest");
         assert!(longest <= 3_600_000_000, "the longest sleep is over an hour");
         Self { first_sleep_micros: first as u32, longest_sleep_micros: longest as u32, ..self }
+    }
+
+    /// Lets a wait's first sleep grow by a quarter each time, up to `longest`, while the thread has
+    /// to sleep again within twice that. The lock is then saturated, and each wake-up slows its
+    /// holder. No sleep passes the longest of [`sleeps`](Self::sleeps).
+    #[must_use]
+    pub const fn crowded_sleep(self, longest: Duration) -> Self {
+        let micros = longest.as_micros();
+        let crowded_sleep_micros = if micros > u32::MAX as u128 { u32::MAX } else { micros as u32 };
+        Self { crowded_sleep_micros, ..self }
     }
 
     /// Calls a lock stuck once the sleeps of one wait add up to `limit`. Spinning does not count,

@@ -12,6 +12,7 @@ use crate::support::check;
 struct FakeClock {
     pauses: Vec<u32>,
     sleeps: Vec<(Vec<u32>, Duration)>,
+    is_crowded: bool,
 }
 
 impl Clock for FakeClock {
@@ -21,6 +22,10 @@ impl Clock for FakeClock {
 
     fn sleep(&mut self, duration: Duration) {
         self.sleeps.push((std::mem::take(&mut self.pauses), duration));
+    }
+
+    fn woke_within(&mut self, _: Duration) -> bool {
+        self.is_crowded
     }
 }
 
@@ -49,6 +54,7 @@ fn a_wait_stays_within_its_policy_and_ends_as_stuck() {
         let [first, longest, limit] =
             [first, first * longest_factor, first * limit_factor].map(Duration::from_micros);
         let policy = Policy::DEFAULT
+            .quick_spins(spins, 20)
             .spins(spins, spins)
             .pauses(pause, pause + extra_pause)
             .sleeps(first, longest)
@@ -59,7 +65,8 @@ fn a_wait_stays_within_its_policy_and_ends_as_stuck() {
         let doubling: Vec<_> = (0..spins).map(|n| (pause << n).min(pause + extra_pause)).collect();
         let (mut slept, mut previous) = (Duration::ZERO, None);
         for (pauses, sleep) in &backoff.clock().sleeps {
-            prop_assert_eq!(pauses, &doubling);
+            let quick = (spins as usize + slept.as_micros() as usize / 8).min(20);
+            prop_assert_eq!(pauses, &[vec![1; quick], doubling.clone()].concat());
             prop_assert!(slept < limit, "slept on past the limit");
             let allowed = match previous {
                 None => *sleep == first,
@@ -94,9 +101,29 @@ fn the_spin_limit_gains_100_without_a_sleep_and_loses_1_with_one() {
 }
 
 #[test]
+fn first_sleeps_grow_only_in_a_crowd_and_within_their_limits() {
+    check(16, (1..300u64, 1..3000u64, any::<bool>()), |(first, crowded, is_crowded)| {
+        let [first, crowded, longest] = [first, crowded, 2000].map(Duration::from_micros);
+        let policy = Policy::POSTGRES.spins(0, 0).sleeps(first, longest).crowded_sleep(crowded);
+        let mut backoff =
+            Backoff::with_clock(policy, FakeClock { is_crowded, ..FakeClock::default() });
+        for _ in 0..50 {
+            backoff.wait().unwrap();
+            backoff.acquired();
+        }
+        let most = if is_crowded { crowded.clamp(first, longest) } else { first };
+        let sleeps: Vec<_> = backoff.clock().sleeps.iter().map(|(_, sleep)| *sleep).collect();
+        prop_assert!(sleeps.iter().all(|sleep| (first..=most).contains(sleep)), "{sleeps:?}");
+        prop_assert!(sleeps[40..].iter().all(|sleep| *sleep >= most / 2), "{sleeps:?}");
+        Ok(())
+    });
+}
+
+#[test]
 fn the_built_in_policies_give_up_after_two_minutes() {
     for policy in [Policy::DEFAULT, Policy::POSTGRES] {
-        let mut backoff = Backoff::with_clock(policy.spins(0, 0), FakeClock::default());
+        let mut backoff =
+            Backoff::with_clock(policy.quick_spins(0, 0).spins(0, 0), FakeClock::default());
         assert!(held_lock().lock_with(&mut backoff).is_err());
         let slept: Duration = backoff.clock().sleeps.iter().map(|(_, sleep)| sleep).sum();
         assert_eq!(slept.as_secs(), 120);

@@ -9,6 +9,7 @@
 //!
 //! This crate is a part of `lock-matrix`, and its Rust interface is not stable.
 
+pub mod audit;
 mod counterexample;
 mod decode;
 mod explore;

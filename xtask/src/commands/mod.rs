@@ -1,6 +1,7 @@
 //! One module per command.
 
 pub mod asm;
+pub mod audit;
 pub mod bless;
 pub mod doctor;
 pub mod lint;

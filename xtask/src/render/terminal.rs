@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use crate::results::{Results, Status, Verdict};
+use crate::results::{Results, StageResult, Status, Verdict};
 
 /// What went wrong, in full, and then the table of rows by stages.
 pub fn render(results: &Results) -> String {
@@ -8,7 +8,7 @@ pub fn render(results: &Results) -> String {
     for (row, stage) in results.stages().filter(|(_, stage)| stage.status != Status::Pass) {
         let _ =
             writeln!(text, "\n{} {}: {}: {}", stage.label(), row.name, stage.name, stage.summary);
-        text.extend(stage.detail.lines().map(|line| format!("    {line}\n")));
+        text += &indented(&stage.detail);
     }
     let columns = results.columns();
     let mut lines = vec![vec!["row".to_owned()]];
@@ -20,6 +20,22 @@ pub fn render(results: &Results) -> String {
         lines.push([row.name.clone()].into_iter().chain(cells).collect());
     }
     format!("{text}\n{}\n{}\n", table(&lines), totals(results))
+}
+
+/// Each stage in full, whether it passed or not.
+pub fn stages(stages: &[StageResult]) -> String {
+    let describe = |stage: &StageResult| {
+        format!("{}: {}, {}\n{}", stage.name, stage.label(), stage.summary, indented(&stage.detail))
+    };
+    stages.iter().map(describe).collect()
+}
+
+fn indented(detail: &str) -> String {
+    detail
+        .trim_start_matches('\n')
+        .lines()
+        .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
+        .collect()
 }
 
 pub fn totals(results: &Results) -> String {

@@ -15,6 +15,12 @@ pub enum Consent {
     Refused,
 }
 
+impl Consent {
+    pub fn unless(no_install: bool) -> Self {
+        if no_install { Self::Refused } else { Self::Ask }
+    }
+}
+
 #[derive(Default)]
 pub struct Plan {
     /// The system's missing programs and files.

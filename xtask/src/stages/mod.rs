@@ -1,7 +1,7 @@
 //! The stages. Each turns a row's builds into an outcome, and prints nothing.
 
 pub mod model;
-mod rules;
+pub mod rules;
 pub mod snapshot;
 mod test;
 
@@ -49,6 +49,11 @@ pub fn run(
         None if is_unbuilt => Err(anyhow!("there is no build")),
         None => check(stage, builder, tests),
     };
+    StageResult { pending: pending.is_some(), ..conclude(stage, outcome, start) }
+}
+
+/// An error is a skip, unless it shows the code to be wrong.
+pub fn conclude(stage: Stage, outcome: Result<Outcome>, start: Instant) -> StageResult {
     let (status, Outcome { summary, detail, violations, .. }) = match outcome {
         Ok(outcome) => (if outcome.passed { Status::Pass } else { Status::Fail }, outcome),
         Err(error) => {
@@ -60,15 +65,7 @@ pub fn run(
         }
     };
     let seconds = start.elapsed().as_millis() as f64 / 1000.0;
-    StageResult {
-        name: stage,
-        status,
-        pending: pending.is_some(),
-        seconds,
-        summary,
-        detail,
-        violations,
-    }
+    StageResult { name: stage, status, pending: false, seconds, summary, detail, violations }
 }
 
 /// The row's optimised code, with every probe in it.

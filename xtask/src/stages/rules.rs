@@ -36,11 +36,13 @@ pub fn check(builder: &Builder) -> Result<Outcome> {
         Err(refusal) if findings.is_empty() => return Err(refusal.into()),
         Err(_) => {}
     }
-    Ok(match findings.first() {
-        Some(first) => Outcome::fail(first.clone(), findings[1..].join("\n")),
-        None => {
-            let count = optimised.instructions + debug.instructions;
-            Outcome::pass(format!("{count} instructions suit the {}{caveat}", row.cpu.oldest))
-        }
-    })
+    let count = optimised.instructions + debug.instructions;
+    Ok(outcome(&findings, count, &format!("{}{caveat}", row.cpu.oldest)))
+}
+
+pub fn outcome(findings: &[String], instructions: usize, cpu: &str) -> Outcome {
+    match findings.split_first() {
+        Some((first, others)) => Outcome::fail(first.clone(), others.join("\n")),
+        None => Outcome::pass(format!("{instructions} instructions suit the {cpu}")),
+    }
 }

@@ -10,6 +10,7 @@ const STACK: Reg = Reg(31);
 
 pub static AARCH64: Architecture = Architecture {
     word_bytes: 8,
+    elf_machine: 183,
     decode,
     register,
     weaken,

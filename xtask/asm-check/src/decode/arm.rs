@@ -13,6 +13,7 @@ const PC: Reg = Reg(15);
 
 pub static ARM: Architecture = Architecture {
     word_bytes: 4,
+    elf_machine: 40,
     decode,
     register,
     weaken,

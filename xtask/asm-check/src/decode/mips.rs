@@ -18,7 +18,7 @@ const fn architecture(word_bytes: u32) -> Architecture {
         link: Some(LINK),
         is_scratch: |number| !matches!(number, 16..=23 | 28..=30),
     };
-    Architecture { word_bytes, decode, register, weaken, misuse: no_misuse, abi }
+    Architecture { word_bytes, elf_machine: 8, decode, register, weaken, misuse: no_misuse, abi }
 }
 
 /// The 64-bit ABI renames 8 to 11 as `a4` to `a7`, and 12 to 15 as `t0` to `t3`. They are all

@@ -39,6 +39,11 @@ pub enum InstructionSet {
 }
 
 impl InstructionSet {
+    /// What the header of an ELF file with such code has as `e_machine`.
+    pub fn elf_machine(self) -> u16 {
+        self.architecture().elf_machine
+    }
+
     pub(crate) fn architecture(self) -> &'static Architecture {
         match self {
             Self::X86 => &x86::X86,
@@ -59,6 +64,8 @@ impl InstructionSet {
 /// All that the rest of the crate knows of an architecture.
 pub(crate) struct Architecture {
     pub word_bytes: u32,
+    /// `e_machine` in an ELF header.
+    elf_machine: u16,
     /// `None` for an instruction that it does not know.
     decode: fn(&Parts, &mut Decoded) -> Option<()>,
     pub register: fn(&str) -> Option<Reg>,
@@ -129,6 +136,11 @@ impl Architecture {
         (self.decode)(&parts, &mut decoded)?;
         if instruction.relocation.is_some() && !decoded.jumps() {
             decoded.ops.iter_mut().for_each(forget_placeholder);
+        }
+        for op in &mut decoded.ops {
+            if let (Op::Load(register, _), Some(word)) = (&*op, instruction.literal) {
+                *op = Op::Set(*register, Expr::Const(word));
+            }
         }
         Some(decoded)
     }

@@ -22,7 +22,8 @@ const fn architecture(word_bytes: u32) -> Architecture {
         link: Some(LINK),
         is_scratch: |number| !matches!(number, 1 | 2 | 13..=31 | 40..=51),
     };
-    Architecture { word_bytes, decode, register, weaken, misuse, abi }
+    let elf_machine = if word_bytes == 4 { 20 } else { 21 };
+    Architecture { word_bytes, elf_machine, decode, register, weaken, misuse, abi }
 }
 
 fn register(name: &str) -> Option<Reg> {

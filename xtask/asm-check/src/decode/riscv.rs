@@ -9,6 +9,7 @@ const LINK: Reg = Reg(1);
 
 pub static RISCV64: Architecture = Architecture {
     word_bytes: 8,
+    elf_machine: 243,
     decode,
     register,
     weaken,

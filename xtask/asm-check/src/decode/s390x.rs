@@ -14,6 +14,7 @@ const CODE: Reg = Reg(16);
 
 pub static S390X: Architecture = Architecture {
     word_bytes: 8,
+    elf_machine: 22,
     decode,
     register,
     weaken,

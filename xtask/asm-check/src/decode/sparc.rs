@@ -14,6 +14,7 @@ const COMPARED: [Reg; 2] = [Reg(32), Reg(33)];
 
 pub static SPARC64: Architecture = Architecture {
     word_bytes: 8,
+    elf_machine: 43,
     decode,
     register,
     weaken,

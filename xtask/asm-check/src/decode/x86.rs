@@ -27,7 +27,8 @@ const fn architecture(
 ) -> Architecture {
     let abi = Abi { arguments, result: AX, stack_pointer: SP, link: None, is_scratch };
     let register = |name: &str| Some(sized_register(name)?.0);
-    Architecture { word_bytes, decode, register, weaken, misuse: no_misuse, abi }
+    let elf_machine = if word_bytes == 4 { 3 } else { 62 };
+    Architecture { word_bytes, elf_machine, decode, register, weaken, misuse: no_misuse, abi }
 }
 
 fn sized_register(name: &str) -> Option<(Reg, u32)> {

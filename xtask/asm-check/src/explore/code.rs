@@ -17,11 +17,14 @@ pub enum Opaque {
     Leaves,
 }
 
+/// Says which functions are not followed, by name.
+pub type OpaqueCalls<'a> = &'a dyn Fn(&str) -> Option<Opaque>;
+
 pub struct Code<'a> {
     pub listing: &'a Listing,
     pub architecture: &'static Architecture,
     pub dependence: Dependence,
-    pub opaque: fn(&str) -> Option<Opaque>,
+    pub opaque: OpaqueCalls<'a>,
     decoded: Vec<OnceCell<Option<Decoded>>>,
 }
 
@@ -31,7 +34,7 @@ impl<'a> Code<'a> {
             listing,
             architecture: instruction_set.architecture(),
             dependence: Dependence::default(),
-            opaque: |_| None,
+            opaque: &|_| None,
             decoded: vec![OnceCell::new(); listing.instructions.len()],
         }
     }
@@ -86,10 +89,23 @@ impl<'a> Code<'a> {
 
     /// Every instruction that can be reached from `entries`, through calls that are not opaque.
     pub fn reachable(&self, entries: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        self.reachable_but(entries, |_| None)
+    }
+
+    /// The same, where a branch for which `only_way` has an answer goes only there.
+    pub fn reachable_but(
+        &self,
+        entries: impl IntoIterator<Item = usize>,
+        only_way: impl Fn(usize) -> Option<usize>,
+    ) -> Vec<usize> {
         let mut seen = std::collections::BTreeSet::new();
         let mut pending: Vec<_> = entries.into_iter().collect();
         while let Some(index) = pending.pop() {
             if self.opaque_at(index).is_none() && seen.insert(index) {
+                if let Some(next) = only_way(index) {
+                    pending.push(next);
+                    continue;
+                }
                 pending.extend(self.successors(index));
                 if let Some(Target::Code(target)) = self.listing.instructions[index].target {
                     pending.extend(

@@ -13,9 +13,9 @@ mod stored;
 mod trace;
 mod value;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-pub use code::{Code, Opaque};
+pub use code::{Code, Opaque, OpaqueCalls};
 pub use program::{Location, Program, Returns, SHARED_START, Step};
 pub use search::{Atomicity, Candidate};
 pub use stack::lane_shift;
@@ -66,6 +66,35 @@ impl<'a> Exploration<'a> {
         let exploration = Self { program, traces, opaque_calls };
         exploration.check_partial_stores()?;
         Ok(exploration)
+    }
+
+    /// Only the traces that can show a fault. Loads and fences just add constraints, so a path
+    /// with an idle round more allows nothing that the shorter one does not.
+    pub fn without_idling(&self) -> Self {
+        let reduce = |traces: &Vec<Trace>| {
+            let (all, mut seen): (HashSet<_>, _) = (traces.iter().collect(), HashSet::new());
+            let is_least = |trace: &&Trace| {
+                trace.ending == Ending::Waiting
+                    || trace.without_idle_runs().all(|shorter| !all.contains(&shorter))
+            };
+            let shortened = |trace: &Trace| match trace.ending {
+                Ending::Waiting => trace.without_idle_end(),
+                _ => trace.clone(),
+            };
+            traces
+                .iter()
+                .filter(is_least)
+                .map(shortened)
+                .filter(|trace| seen.insert(trace.clone()))
+                .collect()
+        };
+        // A lone thread's idling is itself the fault.
+        let traces = if self.traces.len() > 1 {
+            self.traces.iter().map(reduce).collect()
+        } else {
+            self.traces.clone()
+        };
+        Self { program: self.program, traces, opaque_calls: BTreeSet::new() }
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Event> {

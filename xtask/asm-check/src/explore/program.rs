@@ -11,6 +11,8 @@ pub struct Program {
     pub threads: Vec<Vec<Step>>,
     /// How often one call may go round a loop again, all its loops together.
     pub retries: u32,
+    /// Whether a loop's counter becomes unknown, so that what follows many rounds is reached.
+    pub forgets_counters: bool,
 }
 
 /// A word of shared memory.

@@ -27,6 +27,15 @@ impl Stack {
         self.stores.push((address, bytes, value));
     }
 
+    pub fn forget_counters(&mut self, earlier: &Self) {
+        for (address, bytes, value) in &mut self.stores {
+            let is_same_place = |old: &&(u64, u32, Value)| (old.0, old.1) == (*address, *bytes);
+            if let Some(&(_, _, before)) = earlier.stores.iter().find(is_same_place) {
+                value.forget_if_counting(before);
+            }
+        }
+    }
+
     pub fn load(&self, address: u64, bytes: u32, is_big_endian: bool) -> Value {
         let byte = |at: u64| {
             let covers = |(start, size, _): &&(u64, u32, Value)| {

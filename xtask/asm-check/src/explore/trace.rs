@@ -3,6 +3,8 @@
 use super::value::Dependencies;
 use crate::ops::{Marks, Orders, mask};
 
+const LONGEST_IDLE_RUN: usize = 6;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trace {
     pub events: Vec<Event>,
@@ -18,7 +20,7 @@ pub enum Ending {
     GaveUp,
     /// It was still looping at the bound.
     Waiting,
-    /// It trapped, or called something that is not followed back.
+    /// It trapped, called something that is not followed back, or kept to a delay of unknown length.
     Left,
 }
 
@@ -87,18 +89,38 @@ impl Trace {
     pub fn without_failed_attempt(&self) -> Option<Self> {
         let is_attempt = |pair: &[Event]| pair[0].is_load() && pair[1].kind == Kind::FailedStore;
         let start = self.events.windows(2).position(is_attempt)?;
+        Some(self.without(start, 2))
+    }
+
+    /// The same path less one short run of events that write nothing, in every way.
+    pub fn without_idle_runs(&self) -> impl Iterator<Item = Self> {
+        let is_idle = |event: &&Event| !event.is_store() && event.partner.is_none();
+        (0..self.events.len()).flat_map(move |start| {
+            let longest =
+                self.events[start..].iter().take(LONGEST_IDLE_RUN).take_while(is_idle).count();
+            (1..=longest).map(move |count| self.without(start, count))
+        })
+    }
+
+    /// The same path, up to its last store.
+    pub fn without_idle_end(&self) -> Self {
+        let end = self.events.iter().rposition(Event::is_store).map_or(0, |last| last + 1);
+        self.without(end, self.events.len() - end)
+    }
+
+    fn without(&self, start: usize, count: usize) -> Self {
         let earlier = mask(start as u32);
-        let renumber = |set: u64| (set & earlier) | (set >> 2 & !earlier);
+        let renumber = |set: u64| (set & earlier) | (set.unbounded_shr(count as u32) & !earlier);
         let mut shorter = self.clone();
-        shorter.events.drain(start..start + 2);
+        shorter.events.drain(start..start + count);
         for event in &mut shorter.events {
             event.partner =
-                event.partner.map(|other| if other > start { other - 2 } else { other });
+                event.partner.map(|other| if other > start { other - count } else { other });
             for on in [&mut event.address, &mut event.data, &mut event.control] {
                 (on.computed, on.picked) = (renumber(on.computed), renumber(on.picked));
             }
         }
-        Some(shorter)
+        shorter
     }
 
     pub fn has_failed_store(&self) -> bool {

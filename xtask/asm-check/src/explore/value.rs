@@ -63,6 +63,14 @@ impl Value {
         Self { from: self.from | on, ..self }
     }
 
+    /// Makes it unknown if it differs from `before`, and no load is the cause.
+    pub fn forget_if_counting(&mut self, before: Self) {
+        let differs = (self.bits ^ before.bits) & !(self.unknown | before.unknown) != 0;
+        if differs && self.from.picked | before.from.picked == 0 {
+            *self = Self::UNKNOWN;
+        }
+    }
+
     fn highest(self) -> u64 {
         self.bits | self.unknown
     }

@@ -44,27 +44,34 @@ impl<'a> Places<'a> {
 }
 
 pub fn link(objects: Vec<Object>) -> Listing {
-    let mut listing = Listing::default();
-    let mut globals = HashMap::new();
-    let mut all_places = Vec::new();
-    let mut first = 0;
+    let (mut all_places, mut defined, mut first) = (Vec::new(), Vec::new(), 0);
     for object in &objects {
         let places = Places::new(object, first);
-        for symbol in object.symbols.iter().filter(|symbol| !is_label(symbol.name)) {
-            if let Some(index) = places.at(symbol, 0) {
-                let name = spelling::readable_name(unversioned(symbol.name));
-                let starts = listing.symbols.entry(name).or_default();
-                if !starts.contains(&index) {
-                    starts.push(index);
-                }
-                if symbol.is_global {
-                    globals.entry(symbol.name).or_insert(index);
-                }
-            }
-        }
+        let functions = object.symbols.iter().filter(|symbol| !is_label(symbol.name));
+        defined.extend(functions.filter_map(|symbol| Some((symbol, places.at(symbol, 0)?))));
         first += object.lines.len();
         all_places.push(places);
     }
+    // A bare name means its default version, and a weak definition only if there is no other.
+    let rank = |symbol: &Symbol| (symbol.has_old_version(), symbol.is_weak);
+    defined.sort_by_key(|(symbol, _)| rank(symbol));
+    let (mut listing, mut globals) = (Listing::default(), HashMap::new());
+    for (symbol, index) in defined {
+        let (bare, version) = symbol.name_and_version();
+        let best = symbol.is_global.then(|| globals.entry(bare).or_insert((index, rank(symbol))).1);
+        let is_best = best.is_none_or(|best| best == rank(symbol));
+        let names = [
+            is_best.then(|| spelling::readable_name(bare)),
+            version.map(|version| format!("{bare}@{version}")),
+        ];
+        for name in names.into_iter().flatten() {
+            let starts = listing.symbols.entry(name).or_default();
+            if !starts.contains(&index) {
+                starts.push(index);
+            }
+        }
+    }
+    let globals = globals.into_iter().map(|(name, (index, _))| (name, index)).collect();
     for (object, places) in objects.iter().zip(&all_places) {
         let mut sections: Vec<_> = object.lines.iter().map(|line| line.section).collect();
         sections.dedup();
@@ -75,7 +82,9 @@ pub fn link(objects: Vec<Object>) -> Listing {
 }
 
 fn append(listing: &mut Listing, lines: &[Line], resolver: &Resolver) {
-    let mut previous: Option<&Line> = None;
+    let (mut previous, first): (Option<&Line>, _) = (None, listing.instructions.len());
+    let word_at =
+        |section, address| lines[resolver.places.by_address.get(&(section, address))? - first].word;
     for (position, line) in lines.iter().enumerate() {
         let index = listing.instructions.len();
         let heading = line.heading.filter(|name| !name.starts_with(".L"));
@@ -100,6 +109,7 @@ fn append(listing: &mut Listing, lines: &[Line], resolver: &Resolver) {
             text: line.text.clone(),
             target,
             relocation: line.relocation.as_ref().filter(|r| !is_hint(r)).map(|r| r.kind.to_owned()),
+            literal: line.literal_address.and_then(|address| word_at(line.section, address)),
             is_last: lines.get(position + 1).is_none_or(|next| next.section != line.section),
         });
         previous = Some(line);
@@ -127,8 +137,10 @@ impl Resolver<'_> {
     }
 
     fn printed(&self, section: &str, address: u64, name: &str) -> Target {
-        if let Some(name) = name.strip_suffix("@plt") {
-            return self.global(name);
+        // PowerPC's stubs are named like `00000017.plt_call.sched_yield@@GLIBC_2.17`.
+        let stub = name.split_once(".plt_").and_then(|(_, rest)| rest.split_once('.'));
+        if let Some(name) = name.strip_suffix("@plt").or(stub.map(|(_, name)| name)) {
+            return self.global(unversioned(name));
         }
         let find = |section| self.places.by_address.get(&(section, address)).copied();
         let index =
@@ -152,6 +164,9 @@ impl Resolver<'_> {
         let is_bookkeeping = is_section || ["_GLOBAL_OFFSET_TABLE_", "_gp_disp"].contains(&name);
         match self.places.symbols.get(name) {
             _ if kind == "MIPS_GPREL16" => Target::Data,
+            Some(symbol) if symbol.is_weak && offset == 0 && self.globals.contains_key(name) => {
+                self.global(name)
+            }
             Some(symbol) if symbol.section != "*UND*" => {
                 self.places.at(symbol, offset).map_or(Target::Data, Target::Code)
             }

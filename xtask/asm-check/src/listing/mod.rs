@@ -4,11 +4,14 @@
 mod link;
 mod parse;
 mod render;
+mod source;
 mod spelling;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+pub use self::source::as_objdump;
+pub use self::spelling::readable_name;
 use crate::text::did_you_mean;
 use crate::{Refusal, SyntaxError};
 
@@ -42,6 +45,8 @@ pub struct Instruction {
     pub(crate) target: Option<Target>,
     /// The kind of relocation, if the linker has yet to fill in an operand.
     pub(crate) relocation: Option<String>,
+    /// The constant that it loads from among the code, if that is known.
+    pub(crate) literal: Option<u64>,
     /// Whether nothing follows it in its section.
     pub(crate) is_last: bool,
 }
@@ -97,7 +102,7 @@ impl Listing {
     }
 
     /// The start of the one function with this name.
-    pub(crate) fn unique_entry(&self, name: &str) -> Result<usize, Refusal> {
+    pub fn unique_entry(&self, name: &str) -> Result<usize, Refusal> {
         match self.symbols.get(name).map(Vec::as_slice) {
             Some(&[entry]) => Ok(entry),
             Some(entries) => Err(format!("{} functions are named `{name}`", entries.len())),

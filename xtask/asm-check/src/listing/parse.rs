@@ -15,6 +15,23 @@ pub struct Symbol<'a> {
     pub section: &'a str,
     pub address: u64,
     pub is_global: bool,
+    pub is_weak: bool,
+    /// From the dynamic symbol table. One that is not the default is in brackets.
+    pub version: Option<&'a str>,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn name_and_version(&self) -> (&'a str, Option<&'a str>) {
+        match self.name.split_once('@') {
+            Some((name, version)) => (name, Some(version.trim_start_matches('@'))),
+            None => (self.name, self.version.map(|version| version.trim_matches(['(', ')']))),
+        }
+    }
+
+    pub fn has_old_version(&self) -> bool {
+        self.version.is_some_and(|version| version.starts_with('('))
+            || self.name.contains('@') && !self.name.contains("@@")
+    }
 }
 
 pub struct Line<'a> {
@@ -26,6 +43,10 @@ pub struct Line<'a> {
     /// The address that objdump worked out, and the name that it gave it.
     pub printed: Option<(u64, &'a str)>,
     pub relocation: Option<Relocation<'a>>,
+    /// The address of the constant that an ARM instruction loads from among the code.
+    pub literal_address: Option<u64>,
+    /// Its value, if it is such a constant.
+    pub word: Option<u64>,
 }
 
 pub struct Relocation<'a> {
@@ -92,8 +113,16 @@ fn symbol(line: &str) -> Option<Symbol<'_>> {
     let (place, rest) = line.split_once('\t')?;
     let (address, flags_and_section) = place.split_once(' ')?;
     let (flags, section) = flags_and_section.split_at_checked(8)?;
-    let name = rest.split_whitespace().skip(1).last().unwrap_or_default();
-    Some(Symbol { name, section, address: hex(address)?, is_global: !flags.starts_with('l') })
+    let mut words = rest.split_whitespace().skip(1);
+    let (first, last) = (words.next().unwrap_or_default(), words.last());
+    Some(Symbol {
+        name: last.unwrap_or(first),
+        section,
+        address: hex(address)?,
+        is_global: !flags.starts_with('l'),
+        is_weak: flags.contains('w'),
+        version: last.and(Some(first)).filter(|_| flags.contains('D')),
+    })
 }
 
 /// `1c <name`
@@ -131,6 +160,13 @@ fn instruction<'a>(line: &'a str, section: &'a str, format: &str) -> Option<Line
         // RISC-V's far calls give their target in a comment.
         printed = trailing_address(comment).map(|(_, target)| target);
     }
+    let loads_literal =
+        ["ldr\t", "ldr.w\t"].iter().any(|word| code.starts_with(word)) && code.contains("[pc");
+    let literal_address = trailing_address(comment.trim_end().trim_end_matches(')'))
+        .filter(|_| loads_literal)
+        .map(|(_, (address, _))| address);
+    // With no symbol to mark it as data, objdump tries it as an instruction.
+    let word = code.strip_prefix(".word").or(comment.strip_prefix("\t@ <UNDEFINED> instruction:"));
     let text = spelling::canonical(text.split_whitespace().collect::<Vec<_>>().join(" "), format);
     Some(Line {
         section,
@@ -139,6 +175,8 @@ fn instruction<'a>(line: &'a str, section: &'a str, format: &str) -> Option<Line
         text,
         printed,
         relocation: relocation(relocated),
+        literal_address,
+        word: word.filter(|_| relocated.is_empty()).and_then(hex),
     })
 }
 

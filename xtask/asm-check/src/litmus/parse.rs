@@ -114,8 +114,13 @@ pub fn test(text: &str) -> Result<Test, SyntaxError> {
         threads.push(vec![reader.assemble(thread, &mut listing, &mut lines)?]);
     }
     // Each location has one size of access, so its byte order does not show.
-    let program =
-        Program { memory: reader.memory, is_big_endian: false, threads, retries: RETRIES };
+    let program = Program {
+        memory: reader.memory,
+        is_big_endian: false,
+        threads,
+        retries: RETRIES,
+        forgets_counters: false,
+    };
     Ok(Test { name: name.to_owned(), dialect, listing, lines, program, filter, condition })
 }
 

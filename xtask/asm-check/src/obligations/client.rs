@@ -148,6 +148,7 @@ impl Obligation {
                 .map(|actions| actions.iter().map(step).collect())
                 .collect::<Result<_, _>>()?,
             retries: if self.threads.iter().filter(calls_code).count() > 2 { 1 } else { 2 },
+            forgets_counters: true,
         })
     }
 }

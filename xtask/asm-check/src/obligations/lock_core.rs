@@ -35,7 +35,7 @@ pub fn of_lock_core() -> Vec<Obligation> {
             acquire: &symbol(name),
             kind,
             release: &symbol("unlock"),
-            free: 0,
+            free: (0, 4),
         }));
     }
     for (name, kind) in [

@@ -3,8 +3,10 @@
 //! The last holder in each client never unlocks. If all threads get to their end, then, it held
 //! the lock last, and no client needs to know how the lock works.
 
+use super::Subject;
 use super::client::Action::{Load, Store};
 use super::client::{Action, FIRST_SUBJECT_LOCATION, Obligation, SUBJECT, X, call};
+use crate::Refusal;
 use crate::explore::{Candidate, Ending, Event, Returns, Trace};
 
 /// A lock's functions, whose first argument points at it.
@@ -17,8 +19,8 @@ pub struct Lock<'a> {
     pub kind: Acquire,
     /// The symbol that frees it.
     pub release: &'a str,
-    /// The value of its first 32 bits when free. Any others start as 0.
-    pub free: u32,
+    /// Its value when free, and the size of that in bytes. Any others start as 0.
+    pub free: (u64, u32),
 }
 
 /// How a lock is taken.
@@ -55,7 +57,32 @@ pub fn of_lock(lock: &Lock) -> Vec<Obligation> {
     all.push(free_lock(lock));
     all.extend(orderings(lock.name, lock, lock));
     all.push(hand_over(lock));
-    all.into_iter().map(|obligation| obligation.starting_at(lock.free.into(), 4)).collect()
+    all.into_iter().map(|obligation| obligation.starting_at(lock.free.0, lock.free.1)).collect()
+}
+
+/// That two ways to take one lock keep each other out, and hand over to each other.
+pub fn of_both_ways(first: &Lock, second: &Lock) -> Vec<Obligation> {
+    let in_order = |[first, second]: [&Lock; 2]| {
+        let name = format!("{} then {}", first.name, second.name);
+        exclusion(&name, first, second).into_iter().chain(orderings(&name, first, second))
+    };
+    let all = [[first, second], [second, first]].into_iter().flat_map(in_order);
+    all.map(|obligation| obligation.starting_at(first.free.0, first.free.1)).collect()
+}
+
+/// The size of the first access that `symbol` makes to its lock.
+pub fn word_bytes(subject: &Subject, symbol: &str) -> Result<u32, Refusal> {
+    let client = vec![vec![call(symbol, &[SUBJECT], Returns::Nothing)]];
+    subject.explore(
+        &subject.code(),
+        &Obligation::never(String::new(), client, "", |_| false),
+        |found| {
+            Ok(found
+                .events()
+                .find(|event| event.is_access())
+                .map_or(4, |event| event.lanes.count_ones() / 8))
+        },
+    )
 }
 
 fn finished(candidate: &Candidate, threads: &[usize]) -> bool {
@@ -74,6 +101,8 @@ fn found_held(earlier: &Trace, later: &Trace) -> bool {
 
 fn free_lock(lock: &Lock) -> Obligation {
     let may_fail_spuriously = lock.kind != Acquire::TriesStrongly;
+    // Such as a stack protector's abort, behind a test of a global.
+    let may_leave = matches!(lock.kind, Acquire::Waits | Acquire::Tries(_));
     let client = vec![vec![lock.take(), lock.give(), lock.take()]];
     let name = format!("{}: a free lock can be taken", lock.name);
     Obligation::never(
@@ -82,6 +111,7 @@ fn free_lock(lock: &Lock) -> Obligation {
         "a thread that is alone cannot take it, free it and take it again",
         move |c| match (c.traces[0].ending, c.traces[0].has_failed_store()) {
             (Ending::Finished, _) => false,
+            (Ending::Left, _) if may_leave => false,
             (Ending::GaveUp, true) => !may_fail_spuriously,
             (_, has_failed_store) => !has_failed_store,
         },

@@ -16,7 +16,7 @@ pub fn all() -> Vec<Obligation> {
     let [read, write, try_read, try_write, unlock_read, unlock_write, downgrade] =
         ["read", "write", "try_read", "try_write", "unlock_read", "unlock_write", "downgrade"]
             .map(|name| symbol(&format!("lw_{name}")));
-    let lock = |name, acquire, kind, release| Lock { name, acquire, kind, release, free: 0 };
+    let lock = |name, acquire, kind, release| Lock { name, acquire, kind, release, free: (0, 4) };
     let writers = [
         lock("lw_write", &write, Acquire::FastPath, &unlock_write),
         lock("lw_try_write", &try_write, Acquire::TriesStrongly, &unlock_write),

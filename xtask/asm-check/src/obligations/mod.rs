@@ -16,8 +16,9 @@ pub(crate) use self::client::{Action, SUBJECT, call};
 pub use self::fences::{FenceKind, of_fence};
 pub use self::lock_core::{lock_core_opaque, of_lock_core};
 pub use self::locks::{Acquire, Lock, of_lock};
-pub use crate::explore::Opaque;
+pub(crate) use self::locks::{of_both_ways, word_bytes};
 use crate::explore::{Atomicity, Candidate, Code, Exploration, Site};
+pub use crate::explore::{Opaque, OpaqueCalls};
 use crate::listing::Listing;
 use crate::ops::{Marks, Op};
 use crate::{Counterexample, InstructionSet, MemoryModel, Refusal};
@@ -34,7 +35,7 @@ pub struct Subject<'a> {
     /// The machine's byte order.
     pub is_big_endian: bool,
     /// Which functions not to follow, by name.
-    pub opaque: fn(&str) -> Option<Opaque>,
+    pub opaque: OpaqueCalls<'a>,
 }
 
 /// An obligation that does not hold.
@@ -113,7 +114,7 @@ impl Subject<'_> {
         obligation: &Obligation,
         exploration: &Exploration,
     ) -> Result<Option<Violation>, Refusal> {
-        let find = |wanted: &dyn Fn(&Candidate) -> bool| {
+        let find = |exploration: &Exploration, wanted: &dyn Fn(&Candidate) -> bool| {
             let keep = |thread, trace: &_| obligation.keeps(thread, trace);
             exploration.search(Atomicity::Enforced, keep, |candidate| {
                 (wanted(candidate) && self.memory_model.allows(&candidate.execution())).then(|| {
@@ -126,17 +127,18 @@ impl Subject<'_> {
                 })
             })
         };
-        let (message, counterexample) = match find(&obligation.fault)? {
-            Some(counterexample) => (obligation.fault_text.clone(), Some(counterexample)),
-            None if find(&obligation.witness)?.is_some() => return Ok(None),
-            None => (
-                format!(
-                    "in no execution {}, so this would hold vacuously",
-                    obligation.witness_text
+        let (message, counterexample) =
+            match find(&exploration.without_idling(), &obligation.fault)? {
+                Some(counterexample) => (obligation.fault_text.clone(), Some(counterexample)),
+                None if find(exploration, &obligation.witness)?.is_some() => return Ok(None),
+                None => (
+                    format!(
+                        "in no execution {}, so this would hold vacuously",
+                        obligation.witness_text
+                    ),
+                    None,
                 ),
-                None,
-            ),
-        };
+            };
         Ok(Some(Violation { obligation: obligation.name.clone(), message, counterexample }))
     }
 

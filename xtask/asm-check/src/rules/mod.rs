@@ -2,13 +2,14 @@
 
 mod declared;
 mod exclusive_pairs;
+mod run_time_test;
 mod shape;
 
 use std::fmt;
 
 pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, TasSpin};
 pub use self::shape::of_attempts;
-use crate::explore::{Code, Opaque};
+use crate::explore::{Code, OpaqueCalls};
 use crate::listing::Listing;
 use crate::{InstructionSet, Refusal, probes};
 
@@ -61,29 +62,32 @@ impl Rules<'_> {
         self.scan(
             &Code::new(listing, self.instruction_set),
             &Vec::from_iter(0..listing.instructions.len()),
+            &[],
         )
     }
 
-    /// Checks what these functions can reach, short of opaque ones.
+    /// Checks what these functions can reach, short of opaque ones. An atomic instruction that
+    /// runs only once the CPU has been asked for it is not forbidden.
     pub fn scan_from(
         &self,
         listing: &Listing,
         symbols: &[&str],
-        opaque: fn(&str) -> Option<Opaque>,
+        opaque: OpaqueCalls,
     ) -> Result<Scan, Refusal> {
         let mut code = Code::new(listing, self.instruction_set);
         code.opaque = opaque;
-        let entries: Result<Vec<_>, _> =
-            symbols.iter().map(|symbol| listing.unique_entry(symbol)).collect();
-        self.scan(&code, &code.reachable(entries?))
+        let entries = symbols.iter().map(|symbol| listing.unique_entry(symbol));
+        let entries: Vec<_> = entries.collect::<Result<_, _>>()?;
+        self.scan(&code, &code.reachable(entries.clone()), &run_time_test::guarded(&code, &entries))
     }
 
-    fn scan(&self, code: &Code, indices: &[usize]) -> Result<Scan, Refusal> {
+    fn scan(&self, code: &Code, indices: &[usize], guarded: &[usize]) -> Result<Scan, Refusal> {
         let mut findings = exclusive_pairs::check(code, indices, self.allows_fence_in_pair)?;
         for &index in indices {
             let instruction = &code.listing.instructions[index];
             if let Some(rule) =
                 self.forbidden.iter().find(|rule| rule.instruction.matches(instruction))
+                && !guarded.contains(&index)
             {
                 let why = format!("not for the {}: {}", self.oldest_cpu, rule.reason);
                 findings.push(Finding::at(code.listing, index, why));

@@ -11,7 +11,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::litmus::PUBLISHED_FORM;
-use crate::support::objdump;
+use asm_check::listing::as_objdump;
 
 fn config() -> Config {
     let setting =
@@ -58,7 +58,7 @@ fn listing_samples() -> Vec<String> {
         "it: stmg %r11,%r15,88(%r15); risbg %r2,%r0,63,191,33; tmll %r1,4; cije %r2,0,@it; br %r14",
         "it: save %sp, -128, %sp; membar #LoadLoad; movre %i0, 1, %i1; ld [ %fp + 8 ], %g1; ret; restore",
     ]
-    .map(objdump)
+    .map(as_objdump)
     .into()
 }
 
@@ -80,7 +80,7 @@ proptest! {
                 prop_assert!(probes::assembly(&listing).is_err());
                 for instruction_set in [X86_64, Mips, S390x, Sparc64] {
                     let rules = Rules { instruction_set, oldest_cpu: "", forbidden: &[], allows_fence_in_pair: false };
-                    let subject = Subject { listing: &listing, instruction_set, memory_model: MemoryModel::Tso, is_big_endian: true, opaque: |_| None };
+                    let subject = Subject { listing: &listing, instruction_set, memory_model: MemoryModel::Tso, is_big_endian: true, opaque: &|_| None };
                     let _verdicts = (rules.scan_all(&listing), subject.check(&of_fence("it", "it", FenceKind::Read)));
                 }
             }

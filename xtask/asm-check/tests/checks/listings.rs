@@ -1,7 +1,8 @@
 use asm_check::listing::Listing;
 use asm_check::probes;
 
-use crate::support::{listing, objdump};
+use crate::support::listing;
+use asm_check::listing::as_objdump;
 
 fn all_probes() -> String {
     let functions = probes::names()
@@ -35,6 +36,6 @@ fn a_missing_or_unlisted_probe_is_an_error() {
 
 #[test]
 fn a_line_that_is_not_objdumps_is_named() {
-    let error = Listing::parse(&(objdump("it: nop") + "\t...\n")).unwrap_err();
+    let error = Listing::parse(&(as_objdump("it: nop") + "\t...\n")).unwrap_err();
     assert_eq!(error.to_string(), "line 9: expected an instruction, found \"...\"");
 }

@@ -16,7 +16,7 @@ fn check(
     obligations: &[Obligation],
 ) -> String {
     let is_big_endian = matches!(instruction_set, PowerPc | Mips | S390x | Sparc64);
-    let opaque = |name: &str| (name == "nap").then_some(Opaque::Returns);
+    let opaque = &|name: &str| (name == "nap").then_some(Opaque::Returns);
     let subject =
         Subject { listing: &listing(source), instruction_set, memory_model, is_big_endian, opaque };
     match subject.check(obligations) {
@@ -29,7 +29,7 @@ fn check_lock(machine: Machine, source: &str, kind: Acquire) -> String {
     check(
         machine,
         source,
-        &of_lock(&Lock { name: "it", acquire: "take", kind, release: "give", free: 0 }),
+        &of_lock(&Lock { name: "it", acquire: "take", kind, release: "give", free: (0, 4) }),
     )
 }
 

@@ -1,7 +1,10 @@
 //! Jumps, calls, returns and the bound on loops.
 
-use super::{Machine, Stop};
+use std::rc::Rc;
+
+use super::{Machine, Progress, Stop};
 use crate::Refusal;
+use crate::explore::stack::Stack;
 use crate::explore::value::Value;
 use crate::explore::{Ending, Opaque, Site};
 use crate::listing::Target;
@@ -21,6 +24,8 @@ pub struct Frame {
     return_address: u64,
     /// The instructions run since a loop last went round.
     visited: Vec<usize>,
+    /// By loop, the registers and stack when it last went round.
+    rounds: Vec<(usize, Rc<([Value; Reg::COUNT], Stack)>)>,
 }
 
 impl Machine<'_> {
@@ -101,7 +106,11 @@ impl Machine<'_> {
             let opaque = (self.code.opaque)(name).ok_or_else(unknown)?;
             return self.skip_call(name, opaque, call);
         }
-        let target = index_from(CODE).ok_or_else(|| self.refuse("a jump to an unknown address"))?;
+        // Code at a fixed address, such as a helper of the kernel's, goes by that address.
+        let fixed = || self.code.listing.entry(&format!("{:#x}", address?));
+        let target = index_from(CODE)
+            .or_else(fixed)
+            .ok_or_else(|| self.refuse("a jump to an unknown address"))?;
         if let Some((name, opaque)) = self.code.opaque_at(target) {
             return self.skip_call(name, opaque, call);
         }
@@ -113,24 +122,46 @@ impl Machine<'_> {
                 return Err(Refusal::Limit(MAX_CALL_DEPTH, "nested calls").into());
             }
             Some(return_address) => {
-                self.state.frames.push(Frame { return_address, visited: Vec::new() })
+                self.state.frames.push(Frame { return_address, ..Frame::default() })
             }
             None if Some(self.frame().return_address) == address => drop(self.state.frames.pop()),
-            None if self.frame().visited.contains(&target) => return self.go_round(),
+            None if self.frame().visited.contains(&target) => return self.go_round(target),
             None => {}
         }
         Ok(())
     }
 
     /// A loop that only counts, such as a fixed delay, is run in full.
-    fn go_round(&mut self) -> Result<(), Stop> {
+    fn go_round(&mut self, start: usize) -> Result<(), Stop> {
         self.frame().visited.clear();
-        self.state.retries += u32::from(std::mem::take(&mut self.state.has_progressed));
-        if self.state.retries > self.program.retries {
-            Err(Stop::End(Ending::Waiting))
-        } else {
-            Ok(())
+        let progress = std::mem::take(&mut self.state.progress);
+        if progress == Progress::None {
+            return Ok(());
         }
+        self.state.retries += 1;
+        if self.state.retries > self.program.retries {
+            let is_waiting = progress == Progress::Event;
+            return Err(Stop::End(if is_waiting { Ending::Waiting } else { Ending::Left }));
+        }
+        if self.program.forgets_counters {
+            self.forget_counters(start);
+        }
+        Ok(())
+    }
+
+    /// What changes from round to round by itself could be anything later. So the path that a
+    /// loop takes after 1,000 spins is explored too.
+    fn forget_counters(&mut self, start: usize) {
+        let earlier = self.frame().rounds.iter().rfind(|(other, _)| *other == start).cloned();
+        if let Some((_, earlier)) = earlier {
+            let (registers, stack) = &*earlier;
+            for (value, before) in self.state.registers.iter_mut().zip(registers) {
+                value.forget_if_counting(*before);
+            }
+            self.state.stack.forget_counters(stack);
+        }
+        let now = Rc::new((self.state.registers, self.state.stack.clone()));
+        self.frame().rounds.push((start, now));
     }
 
     fn skip_call(&mut self, name: &str, opaque: Opaque, call: Option<u64>) -> Result<(), Stop> {
@@ -153,7 +184,7 @@ impl Machine<'_> {
         scratch.chain([abi.result]).for_each(|register| self.set(register, Value::UNKNOWN));
         self.state.reservation = None;
         if let Some(return_address) = call {
-            self.state.frames.push(Frame { return_address, visited: Vec::new() });
+            self.state.frames.push(Frame { return_address, ..Frame::default() });
         }
         self.jump(back, None)
     }

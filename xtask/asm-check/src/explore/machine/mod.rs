@@ -39,14 +39,24 @@ struct State {
     stack: Stack,
     frames: Vec<Frame>,
     retries: u32,
-    /// Whether anything but fixed local work has happened since a loop last went round.
-    has_progressed: bool,
+    progress: Progress,
     /// What the branches so far depended on.
     control: Dependencies,
     /// The address and event of the load-linked that is open.
     reservation: Option<(u64, usize)>,
     /// By location: the last value that this thread stored, and what it has seen there.
     seen: Vec<(u64, Clock)>,
+}
+
+/// The most that has happened since a loop last went round.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    /// Fixed local work.
+    #[default]
+    None,
+    /// A branch on something unknown.
+    Guess,
+    Event,
 }
 
 struct Machine<'a> {
@@ -86,7 +96,7 @@ pub fn run(code: &Code, program: &Program, thread: usize, stored: &Stored) -> Re
         stack: Stack::default(),
         frames: Vec::new(),
         retries: 0,
-        has_progressed: false,
+        progress: Progress::None,
         control: Dependencies::default(),
         reservation: None,
         seen: program.memory.iter().map(|location| (location.initial, Clock::default())).collect(),
@@ -321,7 +331,7 @@ impl Machine<'_> {
             self.condition = condition.from;
         }
         condition.is_true().unwrap_or_else(|| {
-            self.state.has_progressed = true;
+            self.state.progress = self.state.progress.max(Progress::Guess);
             self.choose(2) == 0
         })
     }
@@ -358,7 +368,7 @@ impl Machine<'_> {
         if events.len() == MAX_EVENTS {
             return Err(Refusal::Limit(MAX_EVENTS, "accesses and fences in one thread").into());
         }
-        self.state.has_progressed = true;
+        self.state.progress = Progress::Event;
         events.push(Event {
             kind,
             site: self.site,
