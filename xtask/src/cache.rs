@@ -1,6 +1,7 @@
 //! Where everything that the matrix makes is kept. All checkouts of a user share it.
 
 use std::env;
+use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -11,4 +12,24 @@ pub fn root() -> Result<PathBuf> {
         .or_else(|| Some(env::home_dir()?.join(".cache")))
         .context("there is no home folder for the cache; set XDG_CACHE_HOME")?;
     Ok(std::path::absolute(parent.join("lock-matrix"))?)
+}
+
+fn use_lock() -> Result<File> {
+    let root = root()?;
+    let created = fs::create_dir_all(&root).and_then(|()| File::create(root.join("use.lock")));
+    created.with_context(|| format!("cannot use {}; set XDG_CACHE_HOME", root.display()))
+}
+
+/// Keeps `clean` away while the file is open.
+pub fn claim() -> Result<File> {
+    let file = use_lock()?;
+    file.lock_shared()?;
+    Ok(file)
+}
+
+/// Keeps every other run away while the file is open.
+pub fn claim_alone() -> Result<File> {
+    let file = use_lock()?;
+    file.try_lock().context("another run is using the cache; try again when it has ended")?;
+    Ok(file)
 }

@@ -25,6 +25,11 @@ impl Checkout {
         Ok(Self { root: root.to_owned() })
     }
 
+    /// For the page, bundles and other things that git ignores.
+    pub fn output_folder(&self) -> PathBuf {
+        self.root.join("target/lock-matrix")
+    }
+
     pub fn row_folder(&self, row: &Row) -> PathBuf {
         self.root.join("targets").join(&*row.name)
     }

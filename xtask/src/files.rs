@@ -24,11 +24,27 @@ pub fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The file with `\n` line endings and no byte-order mark.
 pub fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
     let text = String::from_utf8(read_bytes(path, limit_mib)?)
         .with_context(|| format!("{} is not UTF-8 text", path.display()))?;
-    Ok(asm_check::text::without_bom(&text).replace("\r\n", "\n"))
+    Ok(normalised(&text))
+}
+
+/// With `\n` line endings and no byte-order mark.
+pub fn normalised(text: &str) -> String {
+    asm_check::text::without_bom(text).replace("\r\n", "\n")
+}
+
+/// The files under `folder`, as paths from `root`.
+pub fn list(root: &Path, folder: &str) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(root.join(folder)).follow_links(true) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            paths.push(entry.path().strip_prefix(root)?.to_string_lossy().into_owned());
+        }
+    }
+    Ok(paths)
 }
 
 /// Replaces the file in one step, so that a kill or a full disk leaves the old one.
@@ -47,8 +63,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    write(path, serde_json::to_string_pretty(value)? + "\n")
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 /// Makes the folder `path` through `fill`, unless it exists. It appears only when complete.

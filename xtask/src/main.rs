@@ -6,9 +6,11 @@ mod commands;
 mod elf;
 mod engine;
 mod files;
+mod mutation;
 mod parallel;
 mod process;
 mod render;
+mod report;
 mod results;
 mod setup;
 mod stages;
@@ -41,6 +43,15 @@ enum Command {
     Mutate(commands::mutate::Args),
     /// Runs `rules` and `model` on anyone's compiled lock
     Audit(commands::audit::Args),
+    /// Measures contention; `bench --help` lists the experiments
+    #[command(disable_help_flag = true)]
+    Bench(commands::bench::Args),
+    /// Builds the properties and the benchmark as static programs, for real hardware
+    Bundle(commands::bundle::Args),
+    /// Merges and renders the results of separate jobs
+    Report(commands::report::Args),
+    /// Removes the caches, private toolchains and images that the matrix made
+    Clean(commands::clean::Args),
     /// Runs clippy on each row's backend, and on bare-metal and other systems' targets
     Lint(commands::lint::Args),
     /// Shows each tool, its version, and what would be installed
@@ -56,6 +67,10 @@ fn main() -> ExitCode {
         Command::Litmus(args) => args.run(),
         Command::Mutate(args) => args.run(),
         Command::Audit(args) => args.run(),
+        Command::Bench(args) => args.run(),
+        Command::Bundle(args) => args.run(),
+        Command::Report(args) => args.run(),
+        Command::Clean(args) => args.run(),
         Command::Lint(args) => args.run(),
         Command::Doctor(args) => args.run(),
     };

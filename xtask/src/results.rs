@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+use asm_check::InstructionSet;
+use asm_check::mutate::Mutant;
 use asm_check::obligations::Violation;
 use lock_targets::Stage;
 use serde::{Deserialize, Serialize};
@@ -28,6 +30,27 @@ pub struct RowResult {
     /// Snapshot text by probe.
     #[serde(default)]
     pub assembly: BTreeMap<String, String>,
+    /// The decoder of that text.
+    #[serde(default)]
+    pub instruction_set: Option<InstructionSet>,
+    /// Which of its barriers are needed.
+    #[serde(default)]
+    pub mutants: Vec<Mutant>,
+}
+
+/// What `mutate --json` stores.
+#[derive(Deserialize, Serialize)]
+pub struct Mutations {
+    pub schema: u32,
+    pub rows: Vec<RowMutations>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct RowMutations {
+    pub name: String,
+    pub mutants: Vec<Mutant>,
+    /// Unexplained survivors, stale reasons, or why the row could not be mutated.
+    pub faults: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -83,6 +106,11 @@ impl From<Verdict> for ExitCode {
 }
 
 impl StageResult {
+    pub fn new(name: Stage, status: Status, summary: impl Into<String>) -> Self {
+        let (summary, detail, violations) = (summary.into(), String::new(), Vec::new());
+        Self { name, status, pending: false, seconds: 0.0, summary, detail, violations }
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self.status {
             Status::Pass => Verdict::Passed,
@@ -116,6 +144,11 @@ impl Results {
 
     pub fn stages(&self) -> impl Iterator<Item = (&RowResult, &StageResult)> {
         self.rows.iter().flat_map(|row| row.stages.iter().map(move |stage| (row, stage)))
+    }
+
+    /// Those that failed or were skipped.
+    pub fn troubles(&self) -> impl Iterator<Item = (&RowResult, &StageResult)> {
+        self.stages().filter(|(_, stage)| stage.status != Status::Pass)
     }
 
     /// The stages that any row has, in running order.

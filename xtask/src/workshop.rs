@@ -1,5 +1,6 @@
 //! What the commands that build rows have in common: options, set-up, and the loop over rows.
 
+use std::fs::File;
 use std::num::NonZero;
 
 use anyhow::Result;
@@ -37,6 +38,7 @@ pub struct Workshop {
     pub toolchain: Toolchain,
     pub engine: Engine,
     pub jobs: NonZero<usize>,
+    _claim: File,
 }
 
 impl Workshop {
@@ -45,9 +47,10 @@ impl Workshop {
         let rows = checkout::select(checkout.rows()?, names)?;
         let toolchain = Toolchain::locate(&checkout)?;
         let consent = Consent::unless(options.no_install);
-        let engine = setup::prepare(&checkout, &toolchain, &rows, options.engine, needs, consent)?;
+        let (engine, _claim) =
+            setup::prepare(&checkout, &toolchain, &rows, options.engine, needs, consent)?;
         let jobs = options.jobs.unwrap_or_else(parallel::cores);
-        Ok(Self { checkout, rows, toolchain, engine, jobs })
+        Ok(Self { checkout, rows, toolchain, engine, jobs, _claim })
     }
 
     /// Runs `work` on every row, in parallel. The results are in the rows' order.

@@ -126,6 +126,30 @@ impl Counterexample {
         Self { threads: candidate.traces.iter().enumerate().map(describe).collect(), edges }
     }
 
+    /// What a porter has to change, in sentences.
+    pub fn advice(&self) -> Vec<String> {
+        let advise = |Edge { from, to, .. }: &Edge| {
+            let (earlier, later) = (self.access_kind(from), self.access_kind(to));
+            let mark = match (earlier, later) {
+                ("load", "load") => format!(", or {from} must be an acquire"),
+                ("load", _) => format!(", or {from} must be an acquire, or {to} a release"),
+                (_, "store") => format!(", or {to} must be a release"),
+                _ => String::new(),
+            };
+            format!(
+                "Missing: nothing keeps the {earlier} {from} before the {later} {to}.\n  \
+                 It takes a {earlier}-{later} barrier between them{mark}."
+            )
+        };
+        let mut advice: Vec<_> = self.edges_of(EdgeKind::Missing).map(advise).collect();
+        if advice.is_empty() {
+            advice.push(
+                "No barrier would help: this happens with every step in program order.".into(),
+            );
+        }
+        advice
+    }
+
     fn edges_of(&self, kind: EdgeKind) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(move |edge| edge.kind == kind)
     }
@@ -223,20 +247,6 @@ impl fmt::Display for Counterexample {
         for Edge { from, to, .. } in self.edges_of(EdgeKind::Before) {
             writeln!(f, "{from} takes effect before {to}.")?;
         }
-        for Edge { from, to, .. } in self.edges_of(EdgeKind::Missing) {
-            let (earlier, later) = (self.access_kind(from), self.access_kind(to));
-            let mark = match (earlier, later) {
-                ("load", "load") => format!(", or {from} must be an acquire"),
-                ("load", _) => format!(", or {from} must be an acquire, or {to} a release"),
-                (_, "store") => format!(", or {to} must be a release"),
-                _ => String::new(),
-            };
-            writeln!(f, "Missing: nothing keeps the {earlier} {from} before the {later} {to}.")?;
-            writeln!(f, "  It takes a {earlier}-{later} barrier between them{mark}.")?;
-        }
-        if self.edges_of(EdgeKind::Missing).next().is_none() {
-            writeln!(f, "No barrier would help: this happens with every step in program order.")?;
-        }
-        Ok(())
+        self.advice().iter().try_for_each(|advice| writeln!(f, "{advice}"))
     }
 }

@@ -26,6 +26,17 @@ pub struct Mutant {
     pub excuse: Option<String>,
 }
 
+impl Mutant {
+    /// "needed" or "could be weaker", and why.
+    pub fn verdict(&self) -> String {
+        match (&self.needed_for, &self.excuse) {
+            (Some(obligation), _) => format!("needed, for {obligation}"),
+            (None, Some(reason)) => format!("could be weaker: {reason}"),
+            (None, None) => "could be weaker: NO REASON RECORDED".to_owned(),
+        }
+    }
+}
+
 /// The recorded reason for a weakening that no obligation notices.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -102,12 +102,12 @@ impl Args {
         let model = stages::conclude(Stage::Model, model(&linked, &subject, &functions), start);
 
         let stages = vec![rules, model];
-        super::print(&render::terminal::stages(&stages))?;
+        super::print_inert(&render::terminal::stages(&stages))?;
         let (name, engine) = (row.name.to_string(), "host".to_owned());
         let results =
             Results::new(vec![RowResult { name, engine, stages, ..RowResult::default() }]);
         if let Some(path) = &self.json {
-            files::write_json(path, &results)?;
+            files::write(path, files::json(&results)?)?;
         }
         super::print(match results.verdict() {
             Verdict::Passed => "sound, within the model's bounds\n",

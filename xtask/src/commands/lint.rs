@@ -58,7 +58,8 @@ fn lint_library(workshop: &Workshop, triple: &str, features: &str) -> Result<()>
     let mut cargo = workshop.toolchain.command("cargo");
     cargo.current_dir(&workshop.checkout.root);
     cargo.args(["clippy", "--offline", "--package=lock-core", "--features=lock_api", features]);
-    cargo.args(["--target", triple, "--target-dir=target/lint", "--", "--deny=warnings"]);
+    cargo.arg("--target-dir").arg(workshop.checkout.output_folder().join("lint"));
+    cargo.args(["--target", triple, "--", "--deny=warnings"]);
     let output = Job::new(cargo).run()?;
     if !output.success() {
         bail!(BuildFailure(output.stderr));

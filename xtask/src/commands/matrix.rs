@@ -2,14 +2,16 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use lock_targets::{Stage, Word};
 
+use super::outputs::Outputs;
 use crate::engine::{Builder, Profile, TestRun};
-use crate::results::{Results, RowResult, SCHEMA, Status, Verdict};
+use crate::report::Report;
+use crate::results::{Results, RowResult, Status, Verdict};
 use crate::setup::Needs;
 use crate::workshop::{BuildOptions, RowChoice, Workshop};
-use crate::{files, render, stages};
+use crate::{mutation, render, stages};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,9 +25,8 @@ pub struct Args {
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    /// Also write the results as Markdown
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     /// The seed of the properties
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -38,27 +39,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Verdict> {
+    pub fn run(mut self) -> Result<Verdict> {
         let is_chosen = |stage: &Stage| self.stages.is_empty() || self.stages.contains(stage);
         let stages: Vec<_> = Stage::ALL.into_iter().filter(is_chosen).collect();
+        ensure!(
+            self.filter.is_none() || is_chosen(&Stage::Test),
+            "--filter needs the `test` stage"
+        );
         let workshop = Workshop::open(&self.rows.names, &self.build, Needs::of(&stages))?;
 
         let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
         let rows = workshop.each_row(|builder| {
             self.run_row(builder, &stages, |line| {
-                eprintln!("[{}/{total}] {line}", done.fetch_add(1, Relaxed) + 1);
+                eprintln!(
+                    "[{}/{total}] {}",
+                    done.fetch_add(1, Relaxed) + 1,
+                    render::printable(&line)
+                );
             })
         });
-        let results = Results { schema: SCHEMA, rows };
-
-        super::print(&render::terminal::render(&results))?;
-        if let Some(path) = &self.json {
-            files::write(path, serde_json::to_string_pretty(&results)? + "\n")?;
-        }
-        if let Some(path) = &self.markdown {
-            files::write(path, render::markdown::render(&results))?;
-        }
-        Ok(results.verdict())
+        let page = workshop.checkout.output_folder().join("report.html");
+        self.outputs.html.get_or_insert(page);
+        self.outputs.deliver(&Report::of(Results::new(rows)), self.json.as_deref())
     }
 
     fn run_row(&self, builder: &Builder, stages: &[Stage], progress: impl Fn(String)) -> RowResult {
@@ -71,6 +73,7 @@ impl Args {
             name: builder.row.name.to_string(),
             engine: builder.workshop.engine.name().to_owned(),
             seed: self.seed,
+            instruction_set: builder.row.instruction_set,
             ..RowResult::default()
         };
         for &stage in stages {
@@ -87,6 +90,9 @@ impl Args {
             && let Ok(listing) = builder.listing(Profile::Optimised)
         {
             row.assembly = asm_check::probes::assembly(listing).unwrap_or_default();
+        }
+        if row.stage(Stage::Model).is_some_and(|model| model.status == Status::Pass) {
+            row.mutants = mutation::remembered(builder).unwrap_or_default();
         }
         row
     }

@@ -2,12 +2,17 @@
 
 pub mod asm;
 pub mod audit;
+pub mod bench;
 pub mod bless;
+pub mod bundle;
+pub mod clean;
 pub mod doctor;
 pub mod lint;
 pub mod litmus;
 pub mod matrix;
 pub mod mutate;
+mod outputs;
+pub mod report;
 pub mod targets;
 
 use std::io::{self, Write};
@@ -15,6 +20,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use crate::engine::BuildFailure;
+use crate::render::{self, annotations};
 use crate::results::Verdict;
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.
@@ -23,6 +29,12 @@ fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Prints what may hold a tool's output, so that neither a terminal nor a CI runner obeys it.
+fn print_inert(text: &str) -> Result<()> {
+    let text = render::printable(text);
+    print(&if annotations::are_read() { annotations::inert(&text) } else { text })
 }
 
 /// Reports a row's error, so that the other rows can go on.

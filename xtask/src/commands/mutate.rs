@@ -2,16 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use asm_check::mutate::{self, Mutant};
-use asm_check::obligations;
 use lock_targets::Stage;
-use serde::{Deserialize, Serialize};
 
 use crate::engine::Builder;
 use crate::render::terminal;
-use crate::results::{SCHEMA, Verdict};
+use crate::results::{Mutations, RowMutations, SCHEMA, Verdict};
 use crate::setup::Needs;
 use crate::workshop::{BuildOptions, RowChoice, Workshop};
-use crate::{files, stages};
+use crate::{files, mutation};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,20 +20,6 @@ pub struct Args {
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-}
-
-#[derive(Deserialize, Serialize)]
-pub struct Mutations {
-    pub schema: u32,
-    pub rows: Vec<RowMutations>,
-}
-
-#[derive(Deserialize, Serialize)]
-pub struct RowMutations {
-    pub name: String,
-    pub mutants: Vec<Mutant>,
-    /// Unexplained survivors, stale reasons, or why the row could not be mutated.
-    pub faults: Vec<String>,
 }
 
 impl Args {
@@ -53,50 +37,38 @@ impl Args {
             "{needed} needed, {excused} could be weaker for a recorded reason, {unexplained} unexplained\n"
         ))?;
         if let Some(path) = &self.json {
-            files::write(
-                path,
-                serde_json::to_string_pretty(&Mutations { schema: SCHEMA, rows })? + "\n",
-            )?;
+            files::write(path, files::json(&Mutations { schema: SCHEMA, rows })?)?;
         }
         Ok(Verdict::of_all(verdicts))
     }
 }
 
 fn mutate_row(builder: &Builder) -> (Verdict, RowMutations) {
-    let row = builder.row;
-    let attempt = || {
-        if let Some(reason) = row.pending.get(&Stage::Model) {
-            eprintln!("{}: `model` is pending: {reason}", row.name);
-            return Ok((Vec::new(), Vec::new()));
+    let name = &builder.row.name;
+    let unmutated = |faults| RowMutations { name: name.to_string(), mutants: Vec::new(), faults };
+    if let Some(reason) = builder.row.pending.get(&Stage::Model) {
+        eprintln!("{name}: `model` is pending: {reason}");
+        return (Verdict::Passed, unmutated(Vec::new()));
+    }
+    match mutation::judge(builder) {
+        Ok(row) => {
+            eprintln!("{name}: {} mutants", row.mutants.len());
+            (if row.faults.is_empty() { Verdict::Passed } else { Verdict::Failed }, row)
         }
-        let subject = stages::subject(builder)?;
-        let mut mutants = mutate::mutants(&subject, &obligations::of_lock_core(), &row.forbid)?;
-        let faults = mutate::excuse(&mut mutants, &row.survivor, subject.memory_model);
-        eprintln!("{}: {} mutants", row.name, mutants.len());
-        anyhow::Ok((mutants, faults))
-    };
-    let (verdict, (mutants, faults)) = match attempt() {
-        Ok(found) => (if found.1.is_empty() { Verdict::Passed } else { Verdict::Failed }, found),
         Err(error) => {
             let is_broken = matches!(error.downcast_ref(), Some(mutate::Error::AlreadyBroken(_)));
-            let verdict = super::report_error(&row.name, &error);
+            let verdict = super::report_error(name, &error);
             (
                 if is_broken { Verdict::Failed } else { verdict },
-                (Vec::new(), vec![format!("{error:#}")]),
+                unmutated(vec![format!("{error:#}")]),
             )
         }
-    };
-    (verdict, RowMutations { name: row.name.to_string(), mutants, faults })
+    }
 }
 
 fn render(row: &RowMutations) -> String {
     let line = |mutant: &Mutant| {
-        let verdict = match (&mutant.needed_for, &mutant.excuse) {
-            (Some(obligation), _) => format!("needed, for {obligation}"),
-            (None, Some(reason)) => format!("could be weaker: {reason}"),
-            (None, None) => "could be weaker: NO REASON RECORDED".to_owned(),
-        };
-        vec![format!("  {}:{}", mutant.probe, mutant.line), mutant.change.clone(), verdict]
+        vec![format!("  {}:{}", mutant.probe, mutant.line), mutant.change.clone(), mutant.verdict()]
     };
     let faults: String =
         row.faults.iter().map(|fault| format!("FAIL {}: {fault}\n", row.name)).collect();

@@ -1,22 +1,27 @@
 use anyhow::Result;
 use lock_targets::Row;
 
-use crate::checkout;
-use crate::render::terminal;
+use crate::render::{markdown, terminal};
 use crate::results::Verdict;
+use crate::{checkout, files};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print an array with one object per row: its name, and its target.toml
     #[arg(long)]
     json: bool,
+    /// Print the table that docs/targets.md holds
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
         let rows = checkout::rows_anywhere()?;
         let text = if self.json {
-            serde_json::to_string_pretty(&rows)? + "\n"
+            files::json(&rows)?
+        } else if self.markdown {
+            markdown::table(&cells(&rows))
         } else {
             terminal::table(&cells(&rows))
         };

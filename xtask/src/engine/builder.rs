@@ -1,27 +1,24 @@
-//! One row's builds, tests and listings.
+//! Runs cargo or cross on one row. What is asked of them is in the modules beside this one.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use asm_check::listing::{self, Listing};
-use lock_targets::{Row, Word};
+use anyhow::{Result, anyhow, bail, ensure};
+use asm_check::listing::Listing;
+use lock_targets::Row;
 
 use super::messages::Messages;
 use super::{Engine, container, sources};
 use crate::files;
-use crate::process::{Job, Output, isolated};
-use crate::setup::{cross_tool, host_tools, image};
+use crate::process::{Job, Output};
+use crate::setup::{cross_tool, image};
 use crate::workshop::Workshop;
 
 /// Where `cross` mounts the target folder.
-const MOUNTED_TARGET: &str = "/target";
-const PROPERTIES: [&str; 5] =
-    ["test", "--package=lock-core", "--test=properties", "--all-features", "--profile=matrix"];
+pub const MOUNTED_TARGET: &str = "/target";
 
 /// The code does not compile or link. Unlike any other error, this is a failed check.
 #[derive(Debug)]
@@ -35,35 +32,23 @@ impl std::fmt::Display for BuildFailure {
 
 impl std::error::Error for BuildFailure {}
 
-#[derive(Clone, Copy)]
-pub enum Profile {
-    Optimised,
-    Debug,
-}
-
-/// How to run the properties.
-pub struct TestRun<'a> {
-    pub seed: u64,
-    /// Only tests whose name holds one of these; with none, all.
-    pub filters: Vec<&'a str>,
-    /// How long one test may take.
-    pub timeout: Duration,
-}
-
 pub struct Builder<'a> {
     pub workshop: &'a Workshop,
     pub row: &'a Row,
-    folder: PathBuf,
+    /// In the cache. Rows and checkouts that build with the same settings share it.
+    pub folder: PathBuf,
     /// Keeps other runs out of `folder`, once it has been prepared.
     prepared: OnceCell<Result<File, String>>,
     /// By profile.
-    libraries: [OnceCell<Vec<PathBuf>>; 2],
-    listings: [OnceCell<Listing>; 2],
+    pub(super) libraries: [OnceCell<Vec<PathBuf>>; 2],
+    pub(super) listings: [OnceCell<Listing>; 2],
 }
 
 impl<'a> Builder<'a> {
     pub fn new(workshop: &'a Workshop, row: &'a Row) -> Self {
-        let folder = workshop.toolchain.home.join(workshop.engine.name()).join(&*row.name);
+        let key = files::cache_key(&[&rustflags(row), &row.tools.gnu_triple]);
+        let engine_folder = workshop.toolchain.home.join(workshop.engine.name());
+        let folder = engine_folder.join(format!("{}-{key}", row.triple));
         let (prepared, libraries, listings) = Default::default();
         Self { workshop, row, folder, prepared, libraries, listings }
     }
@@ -83,7 +68,7 @@ impl<'a> Builder<'a> {
         prepared.as_ref().map(drop).map_err(|why| anyhow!("{why}"))
     }
 
-    fn target_variable(&self, tool: &str, setting: &str) -> String {
+    pub(super) fn target_variable(&self, tool: &str, setting: &str) -> String {
         let triple = self.row.triple.to_uppercase().replace(['-', '.'], "_");
         format!("{tool}_TARGET_{triple}_{setting}")
     }
@@ -135,14 +120,10 @@ impl<'a> Builder<'a> {
     }
 
     fn add_row_settings(&self, command: &mut Command) {
-        // The default mangling changes with RUSTC_BOOTSTRAP, and names are part of the snapshots.
-        let mut flags = vec!["-Csymbol-mangling-version=v0".to_owned()];
-        flags.extend(self.row.rustflags.clone());
         if self.row.unstable_asm {
-            flags.push("--cfg=lock_core_experimental_asm".to_owned());
             command.env("RUSTC_BOOTSTRAP", "lock_core");
         }
-        command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags(self.row));
         if !self.workshop.toolchain.is_host(self.row) {
             let linker = format!("{}-gcc", self.row.tools.gnu_triple);
             command.env(self.target_variable("CARGO", "LINKER"), linker);
@@ -160,119 +141,13 @@ impl<'a> Builder<'a> {
         );
         Ok(messages)
     }
-
-    pub fn build_tests(&self) -> Result<()> {
-        self.build(&[&PROPERTIES[..], &["--no-run"]].concat(), &[]).map(drop)
-    }
-
-    /// The words that start a program of this row, on `cpu` or the default.
-    pub fn launcher(&self, cpu: Option<&Word>) -> Vec<String> {
-        let toolchain = &self.workshop.toolchain;
-        if toolchain.runs_natively(self.row) {
-            // Overrides any runner in the user's cargo configuration.
-            return vec!["env".to_owned()];
-        }
-        let mut words = vec![format!("qemu-{}", self.row.tools.qemu)];
-        if let Some(cpu) = cpu {
-            words.extend(["-cpu".to_owned(), cpu.to_string()]);
-        }
-        if !toolchain.is_host(self.row) {
-            // The path keeps the loader from the host's library cache, which may name another libc.
-            let root = format!("/usr/{}", self.row.tools.gnu_triple);
-            let libraries = format!("LD_LIBRARY_PATH={root}/lib");
-            words.extend(["-L".to_owned(), root, "-E".to_owned(), libraries]);
-        }
-        words
-    }
-
-    /// Runs the properties one at a time, so that the last one named is the one that hung or
-    /// crashed. `stdout` is the test harness's alone.
-    pub fn run_tests(&self, cpu: Option<&Word>, run: &TestRun) -> Result<Output> {
-        let variables = [
-            (self.target_variable("CARGO", "RUNNER"), self.launcher(cpu).join(" ")),
-            ("LOCK_CORE_ROW".to_owned(), self.row.name.to_string()),
-            ("LOCK_CORE_EXPECT".to_owned(), self.row.identity()),
-            ("LOCK_CORE_SEED".to_owned(), run.seed.to_string()),
-        ];
-        let arguments = [&PROPERTIES[..], &["--", "--test-threads=1"], &run.filters].concat();
-        let (output, messages) = self.cargo(&arguments, &variables, Some(run.timeout))?;
-        Ok(Output { stdout: messages.program_output, ..output })
-    }
-
-    /// The unlinked code of lock-core and the probes.
-    pub fn libraries(&self, profile: Profile) -> Result<&[PathBuf]> {
-        get_or_try(&self.libraries[profile as usize], || {
-            let profile = ["--profile=matrix", "--profile=matrix-debug"][profile as usize];
-            let messages = self.build(&["build", "--package=lock-probes", profile], &[])?;
-            let library = |name: &str| {
-                let artifact =
-                    messages.artifacts.iter().find(|artifact| artifact.target.name == name);
-                let path = artifact.and_then(|artifact| artifact.library());
-                path.map(Path::to_owned).with_context(|| format!("cargo did not build {name}"))
-            };
-            Ok(vec![library("lock_core")?, library("lock_probes")?])
-        })
-        .map(Vec::as_slice)
-    }
-
-    pub fn listing(&self, profile: Profile) -> Result<&Listing> {
-        get_or_try(&self.listings[profile as usize], || {
-            let libraries = self.libraries(profile)?;
-            let text = self.tool(&self.objdump(), |command| {
-                _ = command.args(listing::OBJDUMP_OPTIONS).args(libraries)
-            })?;
-            Ok(Listing::parse(&text)?)
-        })
-    }
-
-    fn objdump(&self) -> String {
-        match self.workshop.engine {
-            Engine::Host => host_tools::objdump(self.row),
-            Engine::Cross(_) => "objdump".to_owned(),
-        }
-    }
-
-    /// Runs one of the engine's programs, where the paths that cargo reported are valid.
-    fn tool(&self, program: &str, add_arguments: impl FnOnce(&mut Command)) -> Result<String> {
-        let Engine::Cross(containers) = &self.workshop.engine else {
-            let mut command = isolated(program);
-            add_arguments(&mut command);
-            return Job::new(command).read();
-        };
-        let (options, stop) = containers.new_container();
-        let mount =
-            format!("--volume={}:{MOUNTED_TARGET}:z,ro", self.folder.join("target").display());
-        let mut command = containers.command(&["run", "--rm", &mount]);
-        command.args(options).args([&image::name(self.row, &self.workshop.toolchain), program]);
-        add_arguments(&mut command);
-        Job::new(command).on_stop(stop).read()
-    }
-
-    /// The version of each of the row's tools that is installed.
-    pub fn tool_versions(&self) -> BTreeMap<String, String> {
-        let mut versions =
-            BTreeMap::from([("rustc".to_owned(), self.workshop.toolchain.version.clone())]);
-        if let Engine::Cross(_) = self.workshop.engine {
-            versions.insert("cross".to_owned(), cross_tool::VERSION.to_owned());
-        }
-        let tools = &self.row.tools;
-        let programs =
-            [self.objdump(), format!("{}-gcc", tools.gnu_triple), format!("qemu-{}", tools.qemu)];
-        // One shell for all three, because each container takes a while to start.
-        let script = r#"for tool; do echo "$("$tool" --version 2>/dev/null | head -n 1)"; done"#;
-        let answers = self.tool("sh", |sh| _ = sh.args(["-c", script, "sh"]).args(&programs));
-        for (program, version) in programs.into_iter().zip(answers.unwrap_or_default().lines()) {
-            if !version.is_empty() {
-                versions.insert(program, version.to_owned());
-            }
-        }
-        versions
-    }
 }
 
-fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
-    }
+/// As cargo encodes them.
+pub(super) fn rustflags(row: &Row) -> String {
+    // The default mangling changes with RUSTC_BOOTSTRAP, and names are part of the snapshots.
+    let mut flags = vec!["-Csymbol-mangling-version=v0"];
+    flags.extend(row.rustflags.iter().map(String::as_str));
+    flags.extend(row.unstable_asm.then_some("--cfg=lock_core_experimental_asm"));
+    flags.join("\x1f")
 }

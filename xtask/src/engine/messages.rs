@@ -17,6 +17,7 @@ pub struct Messages {
 pub struct Artifact {
     pub target: Target,
     pub filenames: Vec<PathBuf>,
+    pub executable: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]

@@ -1,12 +1,18 @@
 //! Builds and runs one row, on the host or through `cross`. The stages do not know which.
 
 mod builder;
+mod bundle;
 mod container;
+mod listings;
 pub mod messages;
+mod properties;
 mod sources;
+mod tools;
 
-pub use self::builder::{BuildFailure, Builder, Profile, TestRun};
+pub use self::builder::{BuildFailure, Builder};
 pub use self::container::ContainerEngine;
+pub use self::listings::Profile;
+pub use self::properties::TestRun;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineChoice {

@@ -1,11 +1,15 @@
 use std::fmt::Write;
 
-use crate::results::{Results, StageResult, Status, Verdict};
+use crate::report::Report;
+use crate::report::review::Review;
+use crate::results::StageResult;
 
 /// What went wrong, in full, and then the table of rows by stages.
-pub fn render(results: &Results) -> String {
-    let mut text = String::new();
-    for (row, stage) in results.stages().filter(|(_, stage)| stage.status != Status::Pass) {
+pub fn render(report: &Report) -> String {
+    let (results, mut text) =
+        (&report.results, report.review.iter().map(review).collect::<String>());
+    text.extend(report.problems.iter().map(|problem| format!("\nerror: {}\n", problem.message)));
+    for (row, stage) in results.troubles() {
         let _ =
             writeln!(text, "\n{} {}: {}: {}", stage.label(), row.name, stage.name, stage.summary);
         text += &indented(&stage.detail);
@@ -19,7 +23,21 @@ pub fn render(results: &Results) -> String {
         let cells = cells.map(str::to_owned).chain([format!("{seconds:.1} s")]);
         lines.push([row.name.clone()].into_iter().chain(cells).collect());
     }
-    format!("{text}\n{}\n{}\n", table(&lines), totals(results))
+    format!("{text}\n{}\n{}\n", table(&lines), super::totals(report))
+}
+
+fn review(review: &Review) -> String {
+    let mut lines = Vec::from_iter(review.changes.iter().map(|change| {
+        let (rows, probes) = (change.rows.join(", "), change.probes.join(", "));
+        format!("{rows}: {probes}: {} (model: {})", change.what, change.model)
+    }));
+    lines.extend(review.loosened.iter().map(|(how, rows)| format!("{}: {how}", rows.join(", "))));
+    lines.extend(review.checker_edits.iter().map(|path| format!("the checker is edited: {path}")));
+    lines.extend(review.new_rows.iter().map(|row| format!("{row}: a new row")));
+    if review.is_empty() {
+        lines.push("no change to the assembly, the rows or the checker".to_owned());
+    }
+    format!("Since {}:\n{}", review.base, indented(&lines.join("\n")))
 }
 
 /// Each stage in full, whether it passed or not.
@@ -36,18 +54,6 @@ fn indented(detail: &str) -> String {
         .lines()
         .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
         .collect()
-}
-
-pub fn totals(results: &Results) -> String {
-    let count = |status| results.stages().filter(|(_, stage)| stage.status == status).count();
-    let mut line = format!("{} passed, {} failed", count(Status::Pass), count(Status::Fail));
-    if count(Status::Skipped) > 0 {
-        let _ = write!(line, ", {} skipped", count(Status::Skipped));
-    }
-    if results.verdict() == Verdict::Unchecked {
-        line += ": not everything was checked";
-    }
-    line
 }
 
 /// Left-aligned columns.

@@ -12,7 +12,7 @@ use crate::process::{Job, isolated};
 use crate::{cache, files};
 
 const DOCKERFILE: &str = include_str!("../../Dockerfile");
-pub const REPOSITORY: &str = "localhost/lock-matrix";
+const REPOSITORY: &str = "localhost/lock-matrix";
 const BASE: &str = "localhost/lock-matrix:base";
 const UPSTREAM_BASE: &str = "debian:bookworm-slim";
 
@@ -109,4 +109,15 @@ pub fn ensure(containers: &ContainerEngine, row: &Row, toolchain: &Toolchain) ->
         .args(["--build-arg", &format!("PACKAGES={}", packages(row, toolchain))])
         .arg(context.path());
     Job::new(build).read().map(drop).with_context(|| format!("cannot build the image {name}"))
+}
+
+/// Returns their names. The upstream base stays, since the user may have pulled it too.
+pub fn remove_all(containers: &ContainerEngine) -> Result<Vec<String>> {
+    let is_ours = |name: &String| name.starts_with(&format!("{REPOSITORY}:"));
+    let mut ours: Vec<_> = containers.images().into_iter().filter(is_ours).collect();
+    ours.sort_by_key(|name| name == BASE);
+    for name in &ours {
+        Job::new(containers.command(&["rmi", name])).read()?;
+    }
+    Ok(ours)
 }

@@ -7,11 +7,14 @@ pub mod image;
 mod plan;
 mod toolchain;
 
+use std::fs::File;
+
 use anyhow::{Result, bail};
 use lock_targets::{Row, Stage};
 
 pub use self::plan::{Consent, Plan};
 pub use self::toolchain::Toolchain;
+use crate::cache;
 use crate::checkout::Checkout;
 use crate::engine::{ContainerEngine, Engine, EngineChoice};
 
@@ -78,7 +81,8 @@ pub fn survey(
 }
 
 /// Leaves each row's standard library and image to its [`Builder`](crate::engine::Builder), so
-/// that they are made in parallel and a failure stays within its row.
+/// that they are made in parallel and a failure stays within its row. The file is the claim
+/// on the cache.
 pub fn prepare(
     checkout: &Checkout,
     toolchain: &Toolchain,
@@ -86,9 +90,10 @@ pub fn prepare(
     choice: EngineChoice,
     needs: Needs,
     consent: Consent,
-) -> Result<Engine> {
+) -> Result<(Engine, File)> {
     let (engine, plan) = survey(toolchain, rows, choice, needs)?;
     plan.approve_and_install_packages(consent)?;
+    let claim = cache::claim()?;
     toolchain.install()?;
     toolchain.fetch_crates(checkout)?;
     let engine = match engine {
@@ -99,5 +104,5 @@ pub fn prepare(
         cross_tool::install(toolchain)?;
         image::ensure_base(containers, rows, toolchain, consent)?;
     }
-    Ok(engine)
+    Ok((engine, claim))
 }

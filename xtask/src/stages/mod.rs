@@ -3,7 +3,7 @@
 pub mod model;
 pub mod rules;
 pub mod snapshot;
-mod test;
+pub mod test;
 
 use std::time::Instant;
 

@@ -30,15 +30,34 @@ pub fn render(listing: &Listing) -> Result<Snapshots, probes::Mismatch> {
     Ok(GROUPS.iter().map(file).collect())
 }
 
+/// The inverse of [`render`], for one file with its header.
+pub fn by_probe(file: &str) -> BTreeMap<String, String> {
+    let (mut probes, mut probe) = (BTreeMap::<_, String>::new(), None);
+    for line in file.lines().filter(|line| !line.is_empty()) {
+        match (line.strip_suffix(':').filter(|name| !name.contains(' ')), probe) {
+            (Some(name), _) => probe = Some(name),
+            (None, Some(name)) => probes.entry(name.to_owned()).or_default().extend([line, "\n"]),
+            (None, None) => {}
+        }
+    }
+    probes
+}
+
+pub fn diff(name: &str, old: &str, new: &str) -> String {
+    TextDiff::from_lines(old, new)
+        .unified_diff()
+        .context_radius(8)
+        .header(name, "today")
+        .to_string()
+}
+
 /// Writes a `.snap.new` for each snapshot that differs, and never a `.snap`.
 fn compare(folder: &Path, row: &str, fresh: &Snapshots) -> Result<Outcome> {
     let stored = stored_files(folder)?;
     let (mut faults, mut detail) = (Vec::new(), String::new());
     let mut report = |name: &str, fault: &str, old: &str, new: &str| {
         faults.push(format!("{name}.snap is {fault}"));
-        let file = format!("targets/{row}/{name}.snap");
-        let diff = TextDiff::from_lines(old, new);
-        detail += &diff.unified_diff().context_radius(8).header(&file, "today").to_string();
+        detail += &diff(&format!("targets/{row}/{name}.snap"), old, new);
     };
     for (name, text) in fresh {
         let proposal = folder.join(format!("{name}.snap.new"));
@@ -105,7 +124,7 @@ fn read(path: &Path) -> Result<String> {
 }
 
 /// The body of a snapshot file. insta reads only from disk, and not past a byte-order mark.
-pub fn parse(file: &str) -> Result<String> {
+fn parse(file: &str) -> Result<String> {
     let copy = tempfile::Builder::new().suffix(".snap").tempfile()?;
     fs::write(copy.path(), file)?;
     anyhow::ensure!(file.starts_with("---\n"), "it has no header");

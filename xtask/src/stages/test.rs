@@ -15,15 +15,8 @@ pub fn check(builder: &Builder, run: &TestRun) -> Result<Outcome> {
     let filters = filter.map_or(vec![], |filter| vec![filter, IDENTITY_TEST]);
     let run = TestRun { filters, ..*run };
 
-    let emulated = &builder.row.cpu.emulated;
-    let cpus = if emulated.is_empty() { vec![None] } else { emulated.iter().map(Some).collect() };
     let mut summaries = Vec::new();
-    for cpu in cpus {
-        let place = match cpu {
-            Some(cpu) => format!("QEMU's {cpu}"),
-            None if builder.workshop.toolchain.runs_natively(builder.row) => "this CPU".to_owned(),
-            None => "QEMU's default CPU".to_owned(),
-        };
+    for (cpu, place) in builder.cpus() {
         let outcome = judge(&builder.run_tests(cpu, &run)?, &place, filter)?;
         if !outcome.passed {
             let replay = format!("--target {} --stage test --seed {}", builder.row.name, run.seed);
@@ -35,7 +28,7 @@ pub fn check(builder: &Builder, run: &TestRun) -> Result<Outcome> {
     Ok(Outcome::pass(summaries.join("; ")))
 }
 
-fn judge(output: &Output, place: &str, filter: Option<&str>) -> Result<Outcome> {
+pub fn judge(output: &Output, place: &str, filter: Option<&str>) -> Result<Outcome> {
     let tests: Vec<(&str, &str)> = (output.stdout.lines())
         .filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "))
         .collect();

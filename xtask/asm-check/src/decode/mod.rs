@@ -14,7 +14,7 @@ mod x86;
 
 use serde::{Deserialize, Serialize};
 
-use crate::listing::{Instruction, Target};
+use crate::listing::{Instruction, Target, without_label};
 use crate::ops::{Decoded, Expr, Op, Reg};
 
 pub(crate) use operands::number;
@@ -42,6 +42,18 @@ impl InstructionSet {
     /// What the header of an ELF file with such code has as `e_machine`.
     pub fn elf_machine(self) -> u16 {
         self.architecture().elf_machine
+    }
+
+    /// Whether a line of a snapshot is a barrier, or an access that is atomic or ordered.
+    pub fn is_ordering(self, line: &str) -> bool {
+        let instruction =
+            Instruction { text: without_label(line).to_owned(), ..Instruction::default() };
+        let orders = |op: &Op| {
+            matches!(op, Op::Fence(_) | Op::Refetch | Op::Update { .. })
+                || op.access().is_some_and(|access| !access.marks.is_empty())
+        };
+        let decoded = self.architecture().decode(&instruction);
+        decoded.is_some_and(|decoded| decoded.ops.iter().any(orders))
     }
 
     pub(crate) fn architecture(self) -> &'static Architecture {

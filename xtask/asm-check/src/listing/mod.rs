@@ -10,6 +10,7 @@ mod spelling;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+pub use self::render::without_label;
 pub use self::source::as_objdump;
 pub use self::spelling::readable_name;
 use crate::text::did_you_mean;
@@ -23,7 +24,7 @@ pub const OBJDUMP_OPTIONS: [&str; 6] =
 pub(crate) const TARGET: &str = "<>";
 
 /// All the code of some object files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Listing {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) functions: Vec<Function>,
@@ -31,14 +32,14 @@ pub struct Listing {
     pub(crate) symbols: BTreeMap<String, Vec<usize>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(crate) struct Function {
     pub name: String,
     pub body: Range<usize>,
 }
 
 /// One instruction, or one word of data among instructions.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Instruction {
     /// With single spaces and no comment.
     pub text: String,
@@ -52,7 +53,7 @@ pub struct Instruction {
 }
 
 /// What an instruction refers to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     /// An index into the listing.
     Code(usize),

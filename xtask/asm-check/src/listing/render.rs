@@ -5,6 +5,17 @@ use std::ops::Range;
 
 use super::{Listing, TARGET, Target};
 
+/// The instruction on one line of a rendered function.
+pub fn without_label(line: &str) -> &str {
+    let line = line.trim();
+    match line.split_once(": ") {
+        Some((label, instruction)) if label.bytes().all(|byte| byte.is_ascii_digit()) => {
+            instruction
+        }
+        _ => line,
+    }
+}
+
 impl Listing {
     /// The function that contains `index`, with its branch targets numbered from the top.
     pub(crate) fn render_function(&self, index: usize) -> String {

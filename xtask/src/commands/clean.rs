@@ -1,0 +1,29 @@
+use anyhow::Result;
+
+use crate::checkout::Checkout;
+use crate::engine::ContainerEngine;
+use crate::results::Verdict;
+use crate::setup::image;
+use crate::{cache, files};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self) -> Result<Verdict> {
+        let _alone = cache::claim_alone()?;
+        let mut removed = Vec::new();
+        match ContainerEngine::detect() {
+            Ok(containers) => removed.extend(image::remove_all(&containers)?),
+            Err(why) => eprintln!("no images are removed: {why}"),
+        }
+        let outputs = Checkout::find().map(|checkout| checkout.output_folder());
+        for folder in outputs.into_iter().chain([cache::root()?]).filter(|folder| folder.exists()) {
+            files::remove_folder(&folder)?;
+            removed.push(folder.display().to_string());
+        }
+        super::print(&removed.iter().map(|what| format!("removed {what}\n")).collect::<String>())?;
+        super::print("The system's packages stay installed.\n")?;
+        Ok(Verdict::Passed)
+    }
+}

@@ -1,0 +1,48 @@
+//! Where `matrix` and `report` send a report.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::files;
+use crate::render::{html, junit, markdown, terminal};
+use crate::report::Report;
+use crate::results::Verdict;
+
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// Write the results as one HTML page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the results as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// A file that cannot be written does not stop the others, or hide a failure.
+    pub fn deliver(&self, report: &Report, json: Option<&Path>) -> Result<Verdict> {
+        super::print_inert(&terminal::render(report))?;
+        let formats: [(_, &dyn Fn() -> Result<String>); 4] = [
+            (json, &|| files::json(&report.results)),
+            (self.html.as_deref(), &|| html::render(report)),
+            (self.markdown.as_deref(), &|| Ok(markdown::render(report))),
+            (self.junit.as_deref(), &|| junit::render(report)),
+        ];
+        let mut verdict = report.verdict();
+        for (path, render) in formats {
+            let Some(path) = path else { continue };
+            match render().and_then(|text| files::write(path, text)) {
+                Ok(()) => eprintln!("wrote {}", path.display()),
+                Err(error) => {
+                    eprintln!("error: {error:#}");
+                    verdict = verdict.max(Verdict::Unchecked);
+                }
+            }
+        }
+        Ok(verdict)
+    }
+}

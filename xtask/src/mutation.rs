@@ -1,0 +1,37 @@
+//! Which of a row's barriers are needed: judged for `mutate`, and remembered for the page.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{env, fs};
+
+use anyhow::Result;
+use asm_check::mutate::{self, Mutant};
+use asm_check::obligations;
+
+use crate::engine::{Builder, Profile};
+use crate::results::RowMutations;
+use crate::{files, stages};
+
+pub fn judge(builder: &Builder) -> Result<RowMutations> {
+    let (row, subject) = (builder.row, stages::subject(builder)?);
+    let mut mutants = mutate::mutants(&subject, &obligations::of_lock_core(), &row.forbid)?;
+    let faults = mutate::excuse(&mut mutants, &row.survivor, subject.memory_model);
+    Ok(RowMutations { name: row.name.to_string(), mutants, faults })
+}
+
+/// [`judge`]'s mutants, worked out again only if the code, the row or this program has changed.
+/// No verdict rests on them.
+pub fn remembered(builder: &Builder) -> Result<Vec<Mutant>> {
+    let (program, mut hasher) = (env::current_exe()?.metadata()?, DefaultHasher::new());
+    let (listing, row) = (builder.listing(Profile::Optimised)?, files::json(builder.row)?);
+    (listing, row, program.len(), program.modified()?).hash(&mut hasher);
+    let (key, path) = (hasher.finish(), builder.folder.join(format!("{}.json", builder.row.name)));
+
+    match serde_json::from_slice::<(u64, _)>(&fs::read(&path).unwrap_or_default()) {
+        Ok((stored_key, mutants)) if stored_key == key => Ok(mutants),
+        _ => {
+            let mutants = judge(builder)?.mutants;
+            files::write(&path, files::json(&(key, &mutants))?)?;
+            Ok(mutants)
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Each probe's code across the rows, with its barriers marked.
+
+use asm_check::mutate::Mutant;
+use asm_check::probes::GROUPS;
+use serde::Serialize;
+
+use crate::results::{Results, RowResult};
+
+#[derive(Serialize)]
+pub struct Group<'a> {
+    name: &'static str,
+    probes: Vec<Probe<'a>>,
+}
+
+#[derive(Serialize)]
+struct Probe<'a> {
+    name: &'static str,
+    variants: Vec<Variant<'a>>,
+}
+
+/// Code that one or more rows have.
+#[derive(Serialize)]
+struct Variant<'a> {
+    rows: Vec<&'a str>,
+    lines: Vec<Line<'a>>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Line<'a> {
+    text: &'a str,
+    mark: Option<Mark>,
+    /// What came of each weakening.
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Mark {
+    /// It orders memory or is atomic, and no weakening was tried.
+    Ordering,
+    /// Every weakening breaks an obligation.
+    Needed,
+    /// Something is needed here, but less would do.
+    Weaker,
+    /// No obligation misses it.
+    Spare,
+}
+
+pub fn groups(results: &Results) -> Vec<Group<'_>> {
+    let probe = |&name: &&'static str| {
+        let mut variants = Vec::<Variant>::new();
+        for row in &results.rows {
+            let Some(lines) = lines(row, name) else { continue };
+            match variants.iter_mut().find(|variant| variant.lines == lines) {
+                Some(variant) => variant.rows.push(&row.name),
+                None => variants.push(Variant { rows: vec![&row.name], lines }),
+            }
+        }
+        (!variants.is_empty()).then_some(Probe { name, variants })
+    };
+    let groups = GROUPS.iter().map(|group| Group {
+        name: group.name,
+        probes: group.probes.iter().filter_map(probe).collect(),
+    });
+    groups.filter(|group| !group.probes.is_empty()).collect()
+}
+
+fn lines<'a>(row: &'a RowResult, probe: &str) -> Option<Vec<Line<'a>>> {
+    let line = |(text, number)| {
+        let is_here = |mutant: &&Mutant| mutant.probe == probe && mutant.line == number;
+        let mutants: Vec<_> = row.mutants.iter().filter(is_here).collect();
+        let mark = match mutants.iter().filter(|mutant| mutant.needed_for.is_some()).count() {
+            _ if mutants.is_empty() => row
+                .instruction_set
+                .filter(|decoder| decoder.is_ordering(text))
+                .map(|_| Mark::Ordering),
+            0 => Some(Mark::Spare),
+            needed if needed == mutants.len() => Some(Mark::Needed),
+            _ => Some(Mark::Weaker),
+        };
+        let notes = mutants.iter().map(|mutant| format!("{}: {}", mutant.change, mutant.verdict()));
+        Line { text, mark, notes: notes.collect() }
+    };
+    Some(row.assembly.get(probe)?.lines().zip(1..).map(line).collect())
+}
