@@ -82,14 +82,17 @@ fn operations() -> impl Strategy<Value = Operation> {
     (0..10u8, values(), values())
 }
 
+/// A test, which is given the way to apply an operation.
+type Body<'a> = dyn FnMut(&(dyn Fn(Operation) -> u64 + Sync)) + 'a;
+
 /// `Subject` as an object, so that each property is compiled once.
 struct Type {
     max: u64,
-    run: fn(u64, &mut dyn FnMut(&(dyn Fn(Operation) -> u64 + Sync))),
+    run: fn(u64, &mut Body),
 }
 
 const fn type_of<S: Subject>() -> Type {
-    let run = |initial, body: &mut dyn FnMut(&(dyn Fn(Operation) -> u64 + Sync))| {
+    let run = |initial, body: &mut Body| {
         let guarded = Guarded::new(S::holding(initial), [0xa5; 8]);
         let atomic = &guarded.value;
         body(&|operation| atomic.apply(operation));

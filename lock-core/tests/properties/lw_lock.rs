@@ -94,11 +94,11 @@ fn read_and_count<M: Mode>(tally: &Tally<M>, writes: u32, period: u32) {
         let count = words[0] + 1;
         for (index, word) in words.iter_mut().enumerate() {
             *black_box(word) = count;
-            if index == 1 && count % 500 == 0 {
+            if index == 1 && count.is_multiple_of(500) {
                 thread::yield_now();
             }
         }
-        if count % 3 == 0 {
+        if count.is_multiple_of(3) {
             assert_eq!(*LwWriteGuard::downgrade(words), [count; 4], "a writer got in");
         }
     }

@@ -134,12 +134,12 @@ impl Expr {
         self.binary(Binary::Equal, other)
     }
 
-    pub fn is_zero(self) -> Self {
+    pub fn equals_zero(self) -> Self {
         self.equals(0)
     }
 
     pub fn differs(self, other: impl Into<Self>) -> Self {
-        self.equals(other).is_zero()
+        self.equals(other).equals_zero()
     }
 
     /// Unsigned.

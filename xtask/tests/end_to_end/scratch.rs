@@ -16,9 +16,9 @@ impl Scratch {
     pub fn new() -> Self {
         let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         let folder = tempfile::Builder::new().prefix("path with spaces ").tempdir().unwrap();
-        let parts = "Cargo.toml Cargo.lock Cross.toml rust-toolchain.toml lock-core targets xtask";
+        let parts = ".gitignore Cargo.toml Cargo.lock Cross.toml rust-toolchain.toml lock-core targets xtask";
         let mut copy = Command::new("cp");
-        copy.current_dir(checkout).arg("-r").args(parts.split(' ')).arg(folder.path());
+        copy.current_dir(checkout).arg("-RL").args(parts.split(' ')).arg(folder.path());
         assert!(copy.status().unwrap().success());
         Self(folder)
     }

@@ -111,9 +111,9 @@ fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "br" => out.jump(first()?),
         "blr" => out.call(first()?, LINK),
         "ret" => out.jump(first().unwrap_or(LINK.get())),
-        "cbz" => out.branch(first()?.is_zero()),
+        "cbz" => out.branch(first()?.equals_zero()),
         "cbnz" => out.branch(first()?.differs(0)),
-        "tbz" => out.branch(first()?.bit(parts.position(1)?).is_zero()),
+        "tbz" => out.branch(first()?.bit(parts.position(1)?).equals_zero()),
         "tbnz" => out.branch(first()?.bit(parts.position(1)?)),
         other => match other.strip_prefix("b.") {
             Some(name) => out.branch(flags::condition(name)?),

@@ -101,7 +101,7 @@ fn unconditional(mnemonic: &str, parts: &Parts, out: &mut Decoded) -> Option<()>
         "b" => out.jump(Expr::Target),
         "bx" => out.jump(first()?),
         "bl" | "blx" => out.call(parts.known_target_or(first)?, LINK),
-        "cbz" => out.branch(first()?.is_zero()),
+        "cbz" => out.branch(first()?.equals_zero()),
         "cbnz" => out.branch(first()?.differs(0)),
         "push" => return multiple("stmdb", "sp!", parts.operand(0)?, out),
         "pop" => return multiple("ldm", "sp!", parts.operand(0)?, out),

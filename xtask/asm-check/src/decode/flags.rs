@@ -28,7 +28,7 @@ pub fn subtract(out: &mut Decoded, left: Expr, right: Expr, bits: u32) -> Expr {
 pub fn of_result(out: &mut Decoded, result: Expr, bits: u32) -> Expr {
     out.set(T[6], result.low(bits));
     out.set(NEGATIVE, T[6].get().bit(bits - 1));
-    out.set(ZERO, T[6].get().is_zero());
+    out.set(ZERO, T[6].get().equals_zero());
     T[6].get()
 }
 
@@ -42,13 +42,13 @@ pub fn of_logic(out: &mut Decoded, result: Expr, bits: u32) -> Expr {
 
 /// A condition, by Arm's name for it.
 pub fn condition(name: &str) -> Option<Expr> {
-    let opposite = |name| Some(condition(name)?.is_zero());
+    let opposite = |name| Some(condition(name)?.equals_zero());
     match name {
         "eq" => Some(ZERO.get()),
         "cs" | "hs" => Some(CARRY.get()),
         "mi" => Some(NEGATIVE.get()),
         "vs" => Some(OVERFLOW.get()),
-        "ls" => Some(CARRY.get().is_zero() | ZERO),
+        "ls" => Some(CARRY.get().equals_zero() | ZERO),
         "lt" => Some(NEGATIVE.get() ^ OVERFLOW),
         "le" => Some((NEGATIVE.get() ^ OVERFLOW) | ZERO),
         "ne" => opposite("eq"),

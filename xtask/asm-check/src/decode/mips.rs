@@ -65,12 +65,12 @@ fn jump(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "jalr" if parts.operands.len() == 1 => out.call(parts.known_target_or(a)?, LINK),
         "beq" => out.branch(a()?.equals(b()?)),
         "bne" => out.branch(a()?.differs(b()?)),
-        "beqz" => out.branch(a()?.is_zero()),
+        "beqz" => out.branch(a()?.equals_zero()),
         "bnez" => out.branch(a()?.differs(0)),
         "bltz" => out.branch(a()?.less(0)),
         "blez" => out.branch(a()?.less(1)),
-        "bgez" => out.branch(a()?.less(0).is_zero()),
-        "bgtz" => out.branch(a()?.less(1).is_zero()),
+        "bgez" => out.branch(a()?.less(0).equals_zero()),
+        "bgtz" => out.branch(a()?.less(1).equals_zero()),
         _ => return None,
     }
     Some(())

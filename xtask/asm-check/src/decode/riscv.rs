@@ -86,11 +86,11 @@ fn condition(parts: &Parts) -> Option<Expr> {
         "beq" => left.equals(right),
         "bne" => left.differs(right),
         "blt" => left.less(right),
-        "bge" => left.less(right).is_zero(),
+        "bge" => left.less(right).equals_zero(),
         "bgt" => right.less(left),
-        "ble" => right.less(left).is_zero(),
+        "ble" => right.less(left).equals_zero(),
         "bltu" => left.below(right),
-        "bgeu" => left.below(right).is_zero(),
+        "bgeu" => left.below(right).equals_zero(),
         _ => return None,
     })
 }
@@ -160,7 +160,7 @@ fn arithmetic(parts: &Parts) -> Option<Expr> {
         "zext.b" => a.low(8),
         "not" => !a,
         "neg" => Expr::from(0) - a,
-        "seqz" => a.is_zero(),
+        "seqz" => a.equals_zero(),
         "snez" => a.differs(0),
         "sltz" => a.less(0),
         "sgtz" => Expr::from(0).less(a),

@@ -132,12 +132,12 @@ fn flag_condition(name: &str, which: Option<&str>, out: &mut Decoded) -> Option<
 
 fn register_condition(name: &str, value: Expr) -> Option<Expr> {
     Some(match name {
-        "z" | "e" => value.is_zero(),
+        "z" | "e" => value.equals_zero(),
         "nz" | "ne" => value.differs(0),
         "lz" => value.less(0),
         "lez" => value.less(1),
-        "gez" => value.less(0).is_zero(),
-        "gz" => value.less(1).is_zero(),
+        "gez" => value.less(0).equals_zero(),
+        "gz" => value.less(1).equals_zero(),
         _ => return None,
     })
 }

@@ -368,7 +368,7 @@ fn arithmetic(name: &str, operands: &[Operand], sized: &mut Sized) -> Option<()>
         "sub" | "dec" | "cmp" => drop(flags::subtract(out, old, given, bits)),
         "sbb" => drop(flags::add(out, old, !given, CARRY, bits)),
         "neg" => drop(flags::subtract(out, 0.into(), old, bits)),
-        "bt" | "bts" | "btr" => out.set(CARRY, (old & chosen).is_zero()),
+        "bt" | "bts" | "btr" => out.set(CARRY, (old & chosen).equals_zero()),
         _ => {
             flags::of_logic(out, result(old)?, bits);
             out.set(CARRY, if name.starts_with('s') { Expr::Unknown } else { 1.into() });

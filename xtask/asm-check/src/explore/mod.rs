@@ -13,7 +13,9 @@ mod stored;
 mod trace;
 mod value;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 
 pub use code::{Code, Opaque, OpaqueCalls};
 pub use program::{Location, Program, Returns, SHARED_START, Step};
@@ -72,7 +74,8 @@ impl<'a> Exploration<'a> {
     /// with an idle round more allows nothing that the shorter one does not.
     pub fn without_idling(&self) -> Self {
         let reduce = |traces: &Vec<Trace>| {
-            let (all, mut seen): (HashSet<_>, _) = (traces.iter().collect(), HashSet::new());
+            let (all, mut seen): (FxHashSet<_>, _) =
+                (traces.iter().collect(), FxHashSet::default());
             let is_least = |trace: &&Trace| {
                 trace.ending == Ending::Waiting
                     || trace.without_idle_runs().all(|shorter| !all.contains(&shorter))

@@ -19,13 +19,16 @@ const OUTSIDE: u64 = 0x4000_0000;
 const SPACING: u64 = 64;
 const MAX_CALL_DEPTH: usize = 32;
 
+/// A thread's registers and stack.
+type Locals = ([Value; Reg::COUNT], Stack);
+
 #[derive(Clone, Default)]
 pub struct Frame {
     return_address: u64,
     /// The instructions run since a loop last went round.
     visited: Vec<usize>,
     /// By loop, the registers and stack when it last went round.
-    rounds: Vec<(usize, Rc<([Value; Reg::COUNT], Stack)>)>,
+    rounds: Vec<(usize, Rc<Locals>)>,
 }
 
 impl Machine<'_> {

@@ -3,7 +3,9 @@
 mod control;
 mod memory;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 
 use self::control::Frame;
 use super::stack::{self, Stack};
@@ -115,7 +117,7 @@ pub fn run(code: &Code, program: &Program, thread: usize, stored: &Stored) -> Re
         choices,
         choices_made: 0,
     };
-    let (mut distinct, mut paths, mut instructions) = (HashSet::new(), 0, 0);
+    let (mut distinct, mut paths, mut instructions) = (FxHashSet::default(), 0, 0);
     while let Some(path) = pending.pop() {
         (machine.state, machine.choices) = path;
         machine.state.trace.ending = loop {
