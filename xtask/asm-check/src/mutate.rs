@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::explore::Counters;
 use crate::listing::{Instruction, Listing};
 use crate::obligations::{Obligation, Subject};
 use crate::rules::Forbidden;
@@ -137,7 +138,9 @@ fn first_failure<'a>(
     let code = subject.code();
     for obligation in obligations {
         if let Some(violation) =
-            subject.explore(&code, obligation, |found| subject.judge(obligation, found))?
+            subject.explore(&code, obligation, Counters::Forgotten, |found| {
+                subject.judge(obligation, found)
+            })?
         {
             return Ok(Some(violation.obligation));
         }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use asm_check::audit::{self, Functions, Linked};
 use asm_check::listing::readable_name;
-use asm_check::obligations::{Acquire, FenceKind, Opaque, Subject};
+use asm_check::obligations::{Acquire, FenceKind, Opaque, Subject, Violation};
 use asm_check::rules::Rules;
 use clap::ArgGroup;
 use lock_targets::{Row, Stage};
@@ -168,7 +168,7 @@ fn model(linked: &Linked, subject: &Subject, functions: &Functions) -> Result<Ou
     let mut report = subject.check(&obligations).map_err(advised)?;
     // An obligation that held vacuously shows that the lock was not understood, not that it is wrong.
     let (shown, vacuous): (Vec<_>, Vec<_>) =
-        report.violations.drain(..).partition(|violation| violation.counterexample.is_some());
+        report.violations.drain(..).partition(Violation::is_shown);
     if let ([], [first, ..]) = (&*shown, &*vacuous) {
         bail!("{first}");
     }

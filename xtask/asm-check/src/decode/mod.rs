@@ -146,7 +146,9 @@ impl Architecture {
         };
         let mut decoded = Decoded::default();
         (self.decode)(&parts, &mut decoded)?;
-        if instruction.relocation.is_some() && !decoded.jumps() {
+        if instruction.loads_callee() {
+            decoded.ops = vec![Op::Set((self.register)(parts.operand(0)?)?, Expr::Target)];
+        } else if instruction.relocation.is_some() && !decoded.jumps() {
             decoded.ops.iter_mut().for_each(forget_placeholder);
         }
         for op in &mut decoded.ops {

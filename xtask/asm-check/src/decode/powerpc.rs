@@ -64,6 +64,9 @@ fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     match parts.mnemonic {
         "nop" | "yield" | "mdoio" | "mdoom" | "miso" | "cctpl" | "cctpm" | "dcbt" | "dcbtst" => {}
         "trap" => out.push(Op::Trap),
+        // Always illegal. It starts the table that follows a function.
+        ".long" if parts.number(0)? == 0 => out.push(Op::Trap),
+        "lmw" | "stmw" => return multiple_words(parts, out),
         "isync" => out.push(Op::Refetch),
         "sync" | "hwsync" | "msync" if parts.operands.is_empty() => out.fence(Orders::all()),
         "lwsync" => out.fence(Orders::ALL_BUT_STORE_LOAD),
@@ -124,6 +127,20 @@ fn branch(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "ctr" => out.jump(COUNT),
         "ctrl" => out.call(COUNT, LINK),
         _ => return None,
+    }
+    Some(())
+}
+
+/// From one register to r31.
+fn multiple_words(parts: &Parts, out: &mut Decoded) -> Option<()> {
+    let (first, (offset, name)) =
+        (register(parts.operand(0)?)?, offset_and_base(parts.operand(1)?)?);
+    for (index, number) in (0..).zip(first.0..32) {
+        let access = Access::plain(base(name)? + offset + 4 * index, 4);
+        out.push(match parts.mnemonic {
+            "lmw" => Op::Load(Reg(number), access),
+            _ => Op::Store(Reg(number).get(), access),
+        });
     }
     Some(())
 }

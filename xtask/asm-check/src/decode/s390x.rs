@@ -102,7 +102,16 @@ fn look_up<V: Copy>(table: &[(&str, V)], mnemonic: &str) -> Option<V> {
 }
 
 fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
-    let groups = [jump, compare_and_jump, copy, compare, arithmetic, bit_fields, interlocked];
+    let groups = [
+        jump,
+        compare_and_jump,
+        copy,
+        compare,
+        arithmetic,
+        bit_fields,
+        interlocked,
+        between_fields,
+    ];
     groups.iter().find_map(|group| {
         *out = Decoded::default();
         group(parts, out)
@@ -115,6 +124,7 @@ fn jump(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "nop" | "nopr" | "jnop" | "jgnop" | "niai" | "pfd" => {}
         // `bcr 15,0` and `bcr 14,0` serialize. With any other mask, a branch to register 0 is a no-op.
         "br" | "bnor" if first()? == Reg(0) => out.fence(Orders::all()),
+        "j" | "jg" => out.jump(Expr::Target),
         "brasl" | "bras" => out.call(Expr::Target, first()?),
         "basr" => out.call(register(parts.operand(1)?)?, first()?),
         "brct" | "brctg" => {
@@ -325,6 +335,25 @@ fn bit_fields(parts: &Parts, out: &mut Decoded) -> Option<()> {
         _ => return None,
     };
     write(out, parts.operands[0], bits / 8, result)
+}
+
+/// Memory to memory, such as `mvc 160(8,%r15),40(%r4)`, with which a stack protector is kept.
+fn between_fields(parts: &Parts, out: &mut Decoded) -> Option<()> {
+    let (offset, inner) = offset_and_base(parts.operand(0)?)?;
+    let (length, base) = inner.split_once(',')?;
+    let bytes = length.parse().ok().filter(|bytes| [1, 2, 4, 8].contains(bytes))?;
+    let first = Access::plain(register(base)?.get() + offset, bytes);
+    let second = out.load(Access::plain(address(parts.operand(1)?)?, bytes));
+    out.set(T[2], second);
+    match parts.mnemonic {
+        "mvc" => out.store(T[2], first),
+        "clc" => {
+            let first = out.load(first);
+            out.set(CODE, compared(first, T[2].get(), true, 8 * bytes));
+        }
+        _ => return None,
+    }
+    Some(())
 }
 
 fn interlocked(parts: &Parts, out: &mut Decoded) -> Option<()> {

@@ -11,6 +11,8 @@ const CALLERS_LINK: Reg = Reg(31);
 const STACK_BIAS: i64 = 2047;
 /// The operands of the last instruction that set the flags, from which `%icc` and `%xcc` follow.
 const COMPARED: [Reg; 2] = [Reg(32), Reg(33)];
+/// 1 if they were added, and 0 if one was subtracted.
+const IS_SUM: Reg = Reg(34);
 
 pub static SPARC64: Architecture = Architecture {
     word_bytes: 8,
@@ -121,12 +123,11 @@ fn flag_condition(name: &str, which: Option<&str>, out: &mut Decoded) -> Option<
     ];
     let condition =
         flags::condition(names.iter().find(|(own, _)| *own == name).map_or(name, |(_, arm)| arm))?;
-    flags::subtract(
-        out,
-        COMPARED[0].get(),
-        COMPARED[1].get(),
-        if which == Some("%xcc") { 64 } else { 32 },
-    );
+    let (right, bits) = (COMPARED[1].get(), if which == Some("%xcc") { 64 } else { 32 });
+    let addend = IS_SUM.get().select(right.clone(), !right);
+    flags::add(out, COMPARED[0].get(), addend, IS_SUM.get() ^ 1, bits);
+    // The conditions take SPARC's carry to be the opposite of Arm's, as it is after a subtraction.
+    out.set(flags::CARRY, flags::CARRY.get() ^ IS_SUM);
     Some(condition)
 }
 
@@ -211,18 +212,22 @@ fn access(parts: &Parts, out: &mut Decoded) -> Option<()> {
 fn arithmetic(parts: &Parts, out: &mut Decoded) -> Option<()> {
     let (a, b) = (|| value(parts.operand(0)?), || value(parts.operand(1)?));
     let last = parts.operands.last()?;
-    let mut compare = |left: Expr, right: Expr| {
+    let mut set_flags = |left: Expr, right: Expr, is_sum: bool| {
         out.set(COMPARED[0], left);
         out.set(COMPARED[1], right);
-        COMPARED[0].get() - COMPARED[1]
+        out.set(IS_SUM, i64::from(is_sum));
+        if is_sum { COMPARED[0].get() + COMPARED[1] } else { COMPARED[0].get() - COMPARED[1] }
     };
     let step = || if parts.operands.len() > 1 { a() } else { Some(1.into()) };
     let result = match parts.mnemonic {
-        "cmp" | "subcc" => compare(a()?, b()?),
-        "tst" => compare(a()?, 0.into()),
-        "btst" | "andcc" => compare(a()? & b()?, 0.into()),
-        "andncc" => compare(a()? & !b()?, 0.into()),
-        "orcc" => compare(a()? | b()?, 0.into()),
+        "cmp" | "subcc" => set_flags(a()?, b()?, false),
+        "addcc" => set_flags(a()?, b()?, true),
+        "inccc" => set_flags(value(last)?, step()?, true),
+        "deccc" => set_flags(value(last)?, step()?, false),
+        "tst" => set_flags(a()?, 0.into(), false),
+        "btst" | "andcc" => set_flags(a()? & b()?, 0.into(), false),
+        "andncc" => set_flags(a()? & !b()?, 0.into(), false),
+        "orcc" => set_flags(a()? | b()?, 0.into(), false),
         "mov" => a()?,
         "clr" => 0.into(),
         "sethi" => number(parts.operands[0].strip_prefix("%hi(")?.strip_suffix(')')?)?.into(),

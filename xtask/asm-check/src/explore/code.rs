@@ -107,10 +107,12 @@ impl<'a> Code<'a> {
                     continue;
                 }
                 pending.extend(self.successors(index));
-                if let Some(Target::Code(target)) = self.listing.instructions[index].target {
-                    pending.extend(
-                        self.try_decode(index).is_some_and(Decoded::jumps).then_some(target),
-                    );
+                let instruction = &self.listing.instructions[index];
+                if let Some(Target::Code(target)) = instruction.target
+                    && (instruction.loads_callee()
+                        || self.try_decode(index).is_some_and(Decoded::jumps))
+                {
+                    pending.push(target);
                 }
             }
         }

@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 pub use code::{Code, Opaque, OpaqueCalls};
-pub use program::{Location, Program, Returns, SHARED_START, Step};
+pub use program::{Counters, Location, Program, Returns, SHARED_START, Step};
 pub use search::{Atomicity, Candidate};
 pub use stack::lane_shift;
 pub use trace::{Ending, Event, Kind, Site, Trace};

@@ -11,8 +11,15 @@ pub struct Program {
     pub threads: Vec<Vec<Step>>,
     /// How often one call may go round a loop again, all its loops together.
     pub retries: u32,
-    /// Whether a loop's counter becomes unknown, so that what follows many rounds is reached.
-    pub forgets_counters: bool,
+    pub counters: Counters,
+}
+
+/// What becomes of a value that changes each time round a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Counters {
+    Kept,
+    /// It becomes unknown, so that what follows many rounds is reached.
+    Forgotten,
 }
 
 /// A word of shared memory.

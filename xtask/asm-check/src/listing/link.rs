@@ -171,6 +171,8 @@ impl Resolver<'_> {
                 self.places.at(symbol, offset).map_or(Target::Data, Target::Code)
             }
             Some(_) if !is_bookkeeping => self.global(name),
+            // A linked file lists the symbol with its version.
+            None if kind == "MIPS_CALL16" => self.global(name),
             _ => Target::Data,
         }
     }

@@ -63,6 +63,11 @@ pub(crate) enum Target {
 }
 
 impl Instruction {
+    /// Whether it fetches the address of its target from a table, for a call through a register.
+    pub(crate) fn loads_callee(&self) -> bool {
+        self.relocation.as_deref() == Some("MIPS_CALL16")
+    }
+
     /// The operation's name, after any x86 prefix.
     pub fn mnemonic(&self) -> &str {
         self.parts().0

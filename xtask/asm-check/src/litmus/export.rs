@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use super::dialect::Dialect;
-use crate::explore::{Atomicity, Candidate, Event, Kind, Program, Trace};
+use crate::explore::{Atomicity, Candidate, Counters, Event, Kind, Program, Trace};
 use crate::memory_model::members;
 use crate::obligations::{Obligation, Subject};
 use crate::ops::Marks;
@@ -24,7 +24,7 @@ pub fn export(
         let words: Vec<_> =
             obligation.name.split([' ', ':', ',']).filter(|word| !word.is_empty()).collect();
         let mut paths: [Option<(usize, String)>; 2] = [None, None];
-        subject.explore(&code, obligation, |exploration| {
+        subject.explore(&code, obligation, Counters::Forgotten, |exploration| {
             // Where atomicity alone rules the fault out, that is what herd7 is asked.
             for atomicity in [Atomicity::Enforced, Atomicity::Ignored] {
                 let keep = |thread, trace: &Trace| {

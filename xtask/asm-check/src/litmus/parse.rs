@@ -7,7 +7,7 @@ use super::condition::{Condition, Parser, Term};
 use super::dialect::{DIALECTS, Dialect};
 use crate::SyntaxError;
 use crate::decode::number;
-use crate::explore::{Location, MAX_THREADS, Program, SHARED_START, Step};
+use crate::explore::{Counters, Location, MAX_THREADS, Program, SHARED_START, Step};
 use crate::listing::{Function, Instruction, Listing, TARGET, Target};
 use crate::ops::Reg;
 use crate::text::{did_you_mean, without_bom};
@@ -119,7 +119,7 @@ pub fn test(text: &str) -> Result<Test, SyntaxError> {
         is_big_endian: false,
         threads,
         retries: RETRIES,
-        forgets_counters: false,
+        counters: Counters::Kept,
     };
     Ok(Test { name: name.to_owned(), dialect, listing, lines, program, filter, condition })
 }

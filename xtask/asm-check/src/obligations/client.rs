@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::Refusal;
 use crate::explore::{
-    Candidate, Location, Program, Returns, SHARED_START, Step, Trace, lane_shift,
+    Candidate, Counters, Location, Program, Returns, SHARED_START, Step, Trace, lane_shift,
 };
 
 /// Two words of data, as locations.
@@ -108,7 +108,12 @@ impl Obligation {
         })
     }
 
-    pub(crate) fn program(&self, subject: &Subject, word_bytes: u32) -> Result<Program, Refusal> {
+    pub(crate) fn program(
+        &self,
+        subject: &Subject,
+        word_bytes: u32,
+        counters: Counters,
+    ) -> Result<Program, Refusal> {
         let data =
             |name: &str, address| Location { name: name.to_owned(), address, bytes: 4, initial: 0 };
         let (value, size) = self.initial;
@@ -148,7 +153,7 @@ impl Obligation {
                 .map(|actions| actions.iter().map(step).collect())
                 .collect::<Result<_, _>>()?,
             retries: if self.threads.iter().filter(calls_code).count() > 2 { 1 } else { 2 },
-            forgets_counters: true,
+            counters,
         })
     }
 }

@@ -7,7 +7,7 @@ use super::Subject;
 use super::client::Action::{Load, Store};
 use super::client::{Action, FIRST_SUBJECT_LOCATION, Obligation, SUBJECT, X, call};
 use crate::Refusal;
-use crate::explore::{Candidate, Ending, Event, Returns, Trace};
+use crate::explore::{Candidate, Counters, Ending, Event, Returns, Trace};
 
 /// A lock's functions, whose first argument points at it.
 pub struct Lock<'a> {
@@ -76,6 +76,7 @@ pub fn word_bytes(subject: &Subject, symbol: &str) -> Result<u32, Refusal> {
     subject.explore(
         &subject.code(),
         &Obligation::never(String::new(), client, "", |_| false),
+        Counters::Forgotten,
         |found| {
             Ok(found
                 .events()

@@ -17,7 +17,7 @@ pub use self::fences::{FenceKind, of_fence};
 pub use self::lock_core::{lock_core_opaque, of_lock_core};
 pub use self::locks::{Acquire, Lock, of_lock};
 pub(crate) use self::locks::{of_both_ways, word_bytes};
-use crate::explore::{Atomicity, Candidate, Code, Exploration, Site};
+use crate::explore::{Atomicity, Candidate, Code, Counters, Exploration, Site};
 pub use crate::explore::{Opaque, OpaqueCalls};
 use crate::listing::Listing;
 use crate::ops::{Marks, Op};
@@ -49,6 +49,13 @@ pub struct Violation {
     pub counterexample: Option<Counterexample>,
 }
 
+impl Violation {
+    /// Whether an execution shows it, and it is not just that the obligation is vacuous.
+    pub fn is_shown(&self) -> bool {
+        self.counterexample.is_some()
+    }
+}
+
 impl std::fmt::Display for Violation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         writeln!(f, "{}: {}", self.obligation, self.message)?;
@@ -76,9 +83,9 @@ impl Subject<'_> {
 
     /// Searches every execution of every obligation.
     pub fn check(&self, obligations: &[Obligation]) -> Result<Report, Refusal> {
-        let (code, mut report) = (self.code(), Report::default());
+        let (code, mut report, mut refusal) = (self.code(), Report::default(), None);
         for obligation in obligations {
-            self.explore(&code, obligation, |exploration| {
+            let explored = self.explore(&code, obligation, Counters::Forgotten, |exploration| {
                 report.violations.extend(self.judge(obligation, exploration)?);
                 report.opaque_calls.extend(exploration.opaque_calls.iter().cloned());
                 let index =
@@ -87,12 +94,24 @@ impl Subject<'_> {
                     .exercised
                     .push(exploration.events().filter_map(|event| index(event.site)).collect());
                 Ok(())
-            })?;
+            });
+            if let Err(unsupported @ Refusal::Unsupported { .. }) = explored {
+                // A fault in a loop's first rounds is real, even if the later ones cannot be followed.
+                let judge = |exploration: &Exploration| self.judge(obligation, exploration);
+                let found = self.explore(&code, obligation, Counters::Kept, judge);
+                report.violations.extend(found.ok().flatten().filter(Violation::is_shown));
+                refusal.get_or_insert(unsupported);
+            } else {
+                explored?;
+            }
         }
-        if report.violations.is_empty() {
-            self.check_coverage(&code, obligations, &report)?;
+        match refusal {
+            Some(refusal) if !report.violations.iter().any(Violation::is_shown) => Err(refusal),
+            _ if report.violations.is_empty() => {
+                self.check_coverage(&code, obligations, &report).map(|()| report)
+            }
+            _ => Ok(report),
         }
-        Ok(report)
     }
 
     /// Models the object as 4-byte words, or as 8-byte ones if its code uses those.
@@ -100,9 +119,11 @@ impl Subject<'_> {
         &self,
         code: &Code,
         obligation: &Obligation,
+        counters: Counters,
         then: impl FnOnce(&Exploration) -> Result<R, Refusal>,
     ) -> Result<R, Refusal> {
-        let (narrow, wide) = (obligation.program(self, 4)?, obligation.program(self, 8)?);
+        let program = |bytes| obligation.program(self, bytes, counters);
+        let (narrow, wide) = (program(4)?, program(8)?);
         match Exploration::new(code, &narrow) {
             Err(Refusal::TooWide) => then(&Exploration::new(code, &wide)?),
             other => then(&other?),

@@ -2,7 +2,7 @@
 
 use super::{Finding, TasSpin};
 use crate::Refusal;
-use crate::explore::{Event, Returns, Trace};
+use crate::explore::{Counters, Event, Returns, Trace};
 use crate::obligations::{Action, Obligation, SUBJECT, Subject, call};
 use crate::ops::Marks;
 use crate::probes::symbol;
@@ -15,7 +15,7 @@ pub fn of_attempts(subject: &Subject, tas_spin: TasSpin) -> Result<Vec<Finding>,
     for (probe, shape) in [("tas", TasSpin::Plain), ("tas_spin", tas_spin)] {
         let client =
             Obligation::never(String::new(), vec![attempt(probe), attempt("tas")], "", |_| false);
-        let fault = subject.explore(&code, &client, |exploration| {
+        let fault = subject.explore(&code, &client, Counters::Forgotten, |exploration| {
             Ok(exploration.traces[0].iter().find_map(|trace| fault(trace, shape)))
         })?;
         findings.extend(

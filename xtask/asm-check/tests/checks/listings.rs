@@ -1,14 +1,11 @@
-use asm_check::listing::Listing;
+use asm_check::listing::{Listing, as_objdump};
 use asm_check::probes;
 
 use crate::support::listing;
-use asm_check::listing::as_objdump;
 
 fn all_probes() -> String {
-    let functions = probes::names()
-        .filter(|name| *name != "wait_loop")
-        .map(|name| format!("probe_{name}: blr"));
-    functions.collect::<Vec<_>>().join("; ")
+    let names = probes::names().filter(|name| !["wait_loop", "emulated_enter"].contains(name));
+    names.map(|name| format!("probe_{name}: blr; ")).collect::<String>() + "Locked::enter: blr"
 }
 
 const WAIT_LOOP: &str =

@@ -98,10 +98,24 @@ fn the_wait_loop_is_checked_apart_from_the_first_attempt() {
 }
 
 #[test]
-fn a_path_beyond_the_bound_is_refused() {
+fn the_path_after_a_spin_count_is_explored() {
     let source = "take: mov w9, #0x1; mov w7, #0x64; 1: swpa w9, w8, [x0]; cbz w8, @3; subs w7, w7, #0x1; b.ne @1;
                   2: swp w9, w8, [x0]; cbnz w8, @2; 3: ret; give: stlr wzr, [x0]; ret";
+    assert!(check_lock((AArch64, Armv8), source, Acquire::Waits).contains(LATE_LOAD));
+}
+
+#[test]
+fn an_atomic_instruction_that_no_path_reaches_is_refused() {
+    let source = "take: mov w9, #0x1; 1: swpa w9, w8, [x0]; cbz w8, @3; cmp w8, #0x7; b.ne @1;
+                  2: swp w9, w8, [x0]; cbnz w8, @2; 3: ret; give: stlr wzr, [x0]; ret";
     assert!(check_lock((AArch64, Armv8), source, Acquire::Waits).contains("beyond the bound"));
+}
+
+#[test]
+fn an_unconditional_jump_does_not_run_into_the_next_function() {
+    let source = "take: lhi %r3,1; 1: lhi %r1,0; cs %r1,%r3,0(%r2); ber %r14; j @1;
+                  other: cs %r1,%r3,0(%r2); br %r14; give: mvhi 0(%r2),0; br %r14";
+    assert_eq!(check_lock((S390x, Tso), source, Acquire::Waits), "");
 }
 
 #[test]

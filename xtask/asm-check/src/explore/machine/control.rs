@@ -6,7 +6,7 @@ use super::{Machine, Progress, Stop};
 use crate::Refusal;
 use crate::explore::stack::Stack;
 use crate::explore::value::Value;
-use crate::explore::{Ending, Opaque, Site};
+use crate::explore::{Counters, Ending, Opaque, Site};
 use crate::listing::Target;
 use crate::ops::{Binary, DelaySlot, Reg};
 
@@ -146,7 +146,7 @@ impl Machine<'_> {
             let is_waiting = progress == Progress::Event;
             return Err(Stop::End(if is_waiting { Ending::Waiting } else { Ending::Left }));
         }
-        if self.program.forgets_counters {
+        if self.program.counters == Counters::Forgotten {
             self.forget_counters(start);
         }
         Ok(())

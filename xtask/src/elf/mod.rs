@@ -1,6 +1,8 @@
 //! Disassembles somebody else's object, archive or shared library, once it is seen to be whole and
 //! for the right machine. The file is only read.
 
+mod mips;
+
 use std::fs;
 use std::path::Path;
 
@@ -17,9 +19,11 @@ use crate::setup::host_tools;
 const LIMIT_MIB: u64 = 64;
 
 /// The ELF files in a file: itself, or an archive's members.
+#[derive(Default)]
 pub struct Objects {
     images: Vec<Vec<u8>>,
     has_dynamic_symbols: bool,
+    mips_callees: mips::Callees,
     /// Symbols that name a function which only chooses the real one, when the program loads.
     pub indirect: Vec<String>,
 }
@@ -29,8 +33,7 @@ impl Objects {
     pub fn read(path: &Path, row: &Row, rows: &[Row]) -> Result<Self> {
         let bytes = files::read_bytes(path, LIMIT_MIB)?;
         let attempt = || {
-            let mut objects =
-                Self { images: Vec::new(), has_dynamic_symbols: false, indirect: Vec::new() };
+            let mut objects = Self::default();
             images(&bytes)?.into_iter().try_for_each(|image| objects.add(image, row, rows))?;
             anyhow::Ok(objects)
         };
@@ -69,6 +72,9 @@ impl Objects {
             }
         }
         self.has_dynamic_symbols = file.dynamic_symbols().next().is_some();
+        if machine == elf::EM_MIPS {
+            self.mips_callees = mips::Callees::read(&file).unwrap_or_default();
+        }
         self.images.push(image.to_owned());
         Ok(())
     }
@@ -84,7 +90,11 @@ impl Objects {
                 .context("cannot copy the file")?;
             objdump.arg(number.to_string());
         }
-        Job::new(objdump).read()
+        Ok(Job::new(objdump)
+            .read()?
+            .lines()
+            .map(|line| self.mips_callees.annotate(line) + "\n")
+            .collect())
     }
 }
 
