@@ -74,16 +74,53 @@ jobs:
       fail-fast: false
       matrix:
         row: ${{ fromJSON(needs.rows.outputs.names) }}
+    env:
+      ROW: ${{ matrix.row }}
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
         with:
           cache: matrix
-      - run: cargo xtask matrix --engine cross --target "$ROW" --markdown summary.md
-        env:
-          ROW: ${{ matrix.row }}
-      - run: cargo xtask mutate --engine cross --target "$ROW"
-        env:
-          ROW: ${{ matrix.row }}
+      - run: cargo xtask matrix --engine cross --target "$ROW" --json "results/$ROW.json"
+      - run: cargo xtask mutate --engine cross --target "$ROW" --json "results/$ROW.mutate.json"
       - if: ${{ !cancelled() }}
-        run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
+        uses: actions/upload-artifact@v4
+        with:
+          name: results-${{ matrix.row }}
+          path: results
+          overwrite: true
+
+  # The one check to require. GitHub counts a skipped job as a pass, so this one always runs.
+  verdict:
+    needs: [host, arm, rows, matrix]
+    if: ${{ always() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
+      - uses: ./.github/actions/setup
+        with:
+          cache: rows
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: results-*
+          merge-multiple: true
+          path: results
+      - if: ${{ !cancelled() }}
+        run: >-
+          cargo xtask report results/*.json --base HEAD^
+          --html report/report.html --markdown report/summary.md --junit report/junit.xml
+      - if: ${{ !cancelled() }}
+        run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: report
+          overwrite: true
+      - name: Every job succeeded
+        if: ${{ always() }}
+        run: jq --exit-status 'all(.[]; .result == "success")' <<< "$JOBS"
+        env:
+          JOBS: ${{ toJSON(needs) }}

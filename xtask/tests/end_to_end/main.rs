@@ -3,6 +3,10 @@
 
 #![cfg(target_os = "linux")]
 
+mod audit;
+mod mishaps;
 mod planted_faults;
+mod reports;
 mod scratch;
+mod surroundings;
 mod usage;

@@ -11,7 +11,9 @@ const POWERPC64: &str = "lock-core/src/backend/powerpc64.rs";
 fn a_tas_that_is_not_atomic_fails_test() {
     let scratch = Scratch::new();
     scratch.edit(POWERPC64, "stwcx.", "stwx");
-    let run = scratch.run("matrix --engine host --target powerpc64 --stage test --timeout 20");
+    // Other properties may hang on it, and the one that catches it every time comes late.
+    let run = scratch
+        .run("matrix --engine host --target powerpc64 --stage test --filter an_attempt_fails");
     run.expect(
         1,
         &["FAIL powerpc64: test", "an_attempt_fails_if_the_lock_is_taken_after_its_read"],

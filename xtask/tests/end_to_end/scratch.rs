@@ -1,15 +1,18 @@
 //! A copy of the checkout that a test may damage.
 
-use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Output};
+use std::{env, fs};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_lock-matrix");
 
 pub struct Scratch(tempfile::TempDir);
 
 pub struct Run {
     code: Option<i32>,
     pub stdout: String,
-    stderr: String,
+    pub stderr: String,
 }
 
 impl Scratch {
@@ -27,18 +30,50 @@ impl Scratch {
         self.0.path().join(inner)
     }
 
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
     /// Replaces every `from`, of which there must be one.
     #[track_caller]
     pub fn edit(&self, file: &str, from: &str, to: &str) -> &Self {
-        let text = fs::read_to_string(self.path(file)).unwrap();
+        let text = self.read(file);
         assert!(text.contains(from), "{file} has no {from:?}");
         fs::write(self.path(file), text.replace(from, to)).unwrap();
         self
     }
 
+    /// Makes it a repository of one commit.
+    pub fn commit(&self) {
+        let script = "git init && git add . && git -c user.name=test -c user.email= commit -m base";
+        let mut sh = Command::new("sh");
+        sh.current_dir(self.0.path()).args(["-c", script]).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        Run::of(&mut sh).expect(0, &[]);
+    }
+
+    /// Returns a `PATH` on which `name` is this shell script.
+    pub fn fake_program(&self, name: &str, script: &str) -> String {
+        let folder = self.path("fakes");
+        fs::create_dir_all(&folder).unwrap();
+        // Written by another process: a fork in this one could hold it open, and so unrunnable.
+        let mut sh = Command::new("sh");
+        sh.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" >"$0""#]).arg(folder.join(name));
+        Run::of(sh.arg(script)).expect(0, &[]);
+        fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+        format!("{}:{}", folder.display(), env::var("PATH").unwrap())
+    }
+
+    /// The program, as the last argument of `launcher`.
+    pub fn through(&self, launcher: &[&str]) -> Command {
+        let words = [launcher, &[PROGRAM]].concat();
+        let mut command = Command::new(words[0]);
+        command.current_dir(self.0.path()).args(&words[1..]).env_remove("GITHUB_ACTIONS");
+        command
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lock-matrix"));
-        command.current_dir(self.0.path()).args(arguments.split(' '));
+        let mut command = self.through(&[]);
+        command.args(arguments.split(' '));
         command
     }
 
@@ -49,7 +84,14 @@ impl Scratch {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::from(command.output().unwrap())
+    }
+
+    pub fn finish(child: Child) -> Self {
+        Self::from(child.wait_with_output().unwrap())
+    }
+
+    fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             code: output.status.code(),

@@ -13,6 +13,13 @@ fn targets_lists_the_rows_on_disk_from_a_subfolder() {
 }
 
 #[test]
+fn the_manual_lists_the_rows_on_disk() {
+    let page = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rows.md")).unwrap();
+    let today = Scratch::new().run("targets --markdown").expect(0, &[]).stdout;
+    assert_eq!(page, today, "run `cargo xtask targets --markdown > docs/rows.md`");
+}
+
+#[test]
 fn an_unknown_name_gets_the_nearest_one() {
     let scratch = Scratch::new();
     scratch.run("matrix --target powerpc6").expect(2, &["no row `powerpc6`", "`powerpc64`"]);
