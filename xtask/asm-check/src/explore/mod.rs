@@ -71,14 +71,15 @@ impl<'a> Exploration<'a> {
     }
 
     /// Only the traces that can show a fault. Loads and fences just add constraints, so a path
-    /// with an idle round more allows nothing that the shorter one does not.
+    /// with an idle round more allows nothing that the shorter one does not. Nor does another copy
+    /// of an unrolled loop, which has the same shape.
     pub fn without_idling(&self) -> Self {
         let reduce = |traces: &Vec<Trace>| {
             let (all, mut seen): (FxHashSet<_>, _) =
-                (traces.iter().collect(), FxHashSet::default());
+                (traces.iter().map(Trace::shape).collect(), FxHashSet::default());
             let is_least = |trace: &&Trace| {
                 trace.ending == Ending::Waiting
-                    || trace.without_idle_runs().all(|shorter| !all.contains(&shorter))
+                    || trace.shape().without_idle_runs().all(|shorter| !all.contains(&shorter))
             };
             let shortened = |trace: &Trace| match trace.ending {
                 Ending::Waiting => trace.without_idle_end(),
@@ -88,7 +89,7 @@ impl<'a> Exploration<'a> {
                 .iter()
                 .filter(is_least)
                 .map(shortened)
-                .filter(|trace| seen.insert(trace.clone()))
+                .filter(|trace| seen.insert(trace.shape()))
                 .collect()
         };
         // A lone thread's idling is itself the fault.

@@ -11,6 +11,8 @@ pub struct Store {
     pub value: u64,
     /// The stores that come before it, and itself.
     pub clock: Clock,
+    /// How many times its thread has stored this value there, itself included.
+    pub times: usize,
 }
 
 pub struct Stored {
@@ -30,6 +32,7 @@ impl Stored {
             let covers = |(by, old): &(usize, Store)| {
                 *by == thread
                     && old.value == new.value
+                    && old.times >= new.times
                     && old.clock.iter().zip(new.clock).all(|(a, b)| *a <= b)
             };
             if !self.stores[new.location].iter().any(covers) {
@@ -38,6 +41,17 @@ impl Stored {
             }
         }
         grew
+    }
+
+    /// How often, at most, the threads other than `thread` store `value` there.
+    pub fn times(&self, location: usize, thread: usize, value: u64) -> usize {
+        let mut most = [0; MAX_THREADS];
+        for (by, store) in &self.stores[location] {
+            if *by != thread && store.value == value {
+                most[*by] = most[*by].max(store.times);
+            }
+        }
+        most.iter().sum()
     }
 
     /// What `thread` may load after `own_stores` stores of its own there, the last being `own`.

@@ -85,6 +85,13 @@ impl Trace {
         self.events.iter().filter(|event| event.is_store())
     }
 
+    /// What a memory model sees of it: the same whichever instructions made it.
+    pub fn shape(&self) -> Self {
+        let mut shape = self.clone();
+        shape.events.iter_mut().for_each(|event| event.site = Site::Client);
+        shape
+    }
+
     /// The same path, less its first load-linked whose store failed straight away.
     pub fn without_failed_attempt(&self) -> Option<Self> {
         let is_attempt = |pair: &[Event]| pair[0].is_load() && pair[1].kind == Kind::FailedStore;

@@ -119,6 +119,24 @@ fn an_unconditional_jump_does_not_run_into_the_next_function() {
 }
 
 #[test]
+fn each_copy_of_an_unrolled_loop_is_judged() {
+    let copy = |n: usize, cas: &str| {
+        format!(
+            "ldr w8, [x0]; cbnz w8, @{n}; ldr w8, [x0]; cbnz w8, @{n}; {cas} w8, w9, [x0];
+             cbz w8, @9; {n}: nop;"
+        )
+    };
+    let verdict = |last| {
+        let copies: String = (2..7).map(|n| copy(n, "casa")).chain([copy(7, last)]).collect();
+        let source =
+            format!("take: mov w9, #0x1; 1: nop; {copies} b @1; 9: ret; give: stlr wzr, [x0]; ret");
+        check_lock((AArch64, Armv8), &source, Acquire::Waits)
+    };
+    assert!(verdict("cas").contains(LATE_LOAD), "{}", verdict("cas"));
+    assert_eq!(verdict("casa"), "");
+}
+
+#[test]
 fn a_fixed_delay_does_not_use_up_the_bound() {
     let source = "take: mov w9, #0x1; 1: swpa w9, w8, [x0]; cbz w8, @3; mov w7, #0x64; 2: subs w7, w7, #0x1; b.ne @2; b @1;
                   3: ret; give: stlr wzr, [x0]; ret";

@@ -153,9 +153,22 @@ impl Machine<'_> {
         Ok(number)
     }
 
+    /// Each change that a thread sees takes a new store by another, and those run out.
+    fn could_see(&self, location: usize, value: u64) -> bool {
+        let (mut last, mut changes) = (self.program.memory[location].initial, 0);
+        for event in
+            self.state.trace.events.iter().filter(|e| e.is_access() && e.location == location)
+        {
+            changes += usize::from(event.is_load() && event.value == value && last != value);
+            last = event.value;
+        }
+        last == value || changes < self.stored.times(location, self.thread, value)
+    }
+
     fn load_shared(&mut self, part: Part, marks: Marks) -> Result<(Value, usize), Stop> {
         let (own, seen) = self.state.seen[part.location];
-        let options = self.stored.visible(part.location, self.thread, own, seen[self.thread]);
+        let mut options = self.stored.visible(part.location, self.thread, own, seen[self.thread]);
+        options.retain(|&(word, _)| self.could_see(part.location, word));
         let (word, clock) = options[self.choose(options.len())];
         self.state.seen[part.location].1 =
             std::array::from_fn(|thread| seen[thread].max(clock[thread]));
@@ -186,7 +199,10 @@ impl Machine<'_> {
         }
         let (own, clock) = &mut self.state.seen[part.location];
         (*own, clock[self.thread]) = (word, clock[self.thread] + 1);
-        self.run.stores.insert(Store { location: part.location, value: word, clock: *clock });
+        let (location, stores) = (part.location, self.state.trace.stores());
+        let times =
+            stores.filter(|store| (store.location, store.value) == (location, word)).count();
+        self.run.stores.insert(Store { location, value: word, clock: *clock, times });
         Ok(store)
     }
 }
