@@ -83,6 +83,11 @@ fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         "crnor" => out.set(bit(0)?, (bit(1)?.get() | bit(2)?) ^ 1),
         "crnand" => out.set(bit(0)?, (bit(1)?.get() & bit(2)?) ^ 1),
         "cror" => out.set(bit(0)?, bit(1)?.get() | bit(2)?),
+        "mcrf" => {
+            let (to, rest) = condition_field(&parts.operands);
+            let (from, []) = condition_field(rest) else { return None };
+            (0..4).for_each(|bit| out.set(Reg(to + bit), Reg(from + bit)));
+        }
         other if other.starts_with("cmp") => return compare(parts, out),
         other if other.starts_with('b') => return branch(parts, out),
         _ => return load_or_store(parts, out).or_else(|| arithmetic(parts, out)),
