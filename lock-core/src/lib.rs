@@ -16,8 +16,8 @@
 //!
 //! # Shared memory
 //!
-//! Every lock and atomic is `repr(C)`, holds no pointer and is valid when zeroed, so processes can share
-//! one through a mapping at any address. A process that dies holding a lock leaves it held.
+//! Every lock and atomic is `repr(C)`, holds no pointer and is valid when zeroed, so processes can
+//! share one through a mapping at any address. A process that dies holding a lock leaves it held.
 //!
 //! # Features
 //!
@@ -25,6 +25,9 @@
 //! |---|---|
 //! | `std` (default) | Waiters sleep. Without it the crate is `no_std`, and they busy-wait. |
 //! | `lock_api` | The raw locks implement that crate's traits. |
+//!
+//! With no futex, which is everywhere but Linux and Android, an [`LwLock`]'s waiters poll between
+//! naps. `--cfg lock_core_no_futex` forces that.
 //!
 //! # Backends
 //!

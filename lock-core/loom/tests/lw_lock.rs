@@ -29,6 +29,7 @@ fn fenced<R>(operation: impl FnOnce() -> R) -> R {
 
 impl Futex for Word {
     const SPINS: u32 = 1;
+    const WRITER_PATIENCE: u32 = 0;
     /// Fewer than can be asleep, as in a large program.
     const WRITERS_WOKEN: i32 = 1;
 

@@ -103,6 +103,16 @@ impl<C: Clock> Backoff<C> {
         Ok(())
     }
 
+    /// Says that the lock looked free and another thread took it first. It is then saturated, and
+    /// more quick attempts would only slow its holder, so the next pause is the longest. A wait
+    /// that has slept does not give way again.
+    pub fn lost_race(&mut self) {
+        if self.wait.slept_micros == 0 {
+            self.wait.quick_spins_left = 0;
+            self.wait.pause = self.policy.longest_pause;
+        }
+    }
+
     /// Ends a wait that got the lock, and adapts the spin limit.
     pub fn acquired(&mut self) {
         self.spin_limit = if self.wait.slept_micros == 0 {
@@ -169,6 +179,10 @@ impl<C: Clock> Backoff<C> {
 impl<C: Clock> Waiter for Backoff<C> {
     fn wait(&mut self) -> bool {
         self.wait().is_ok()
+    }
+
+    fn lost_race(&mut self) {
+        self.lost_race();
     }
 
     fn acquired(&mut self) {

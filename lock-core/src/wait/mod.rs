@@ -20,6 +20,8 @@ pub use thread::set_thread_policy;
 pub(crate) trait Waiter {
     /// Waits a little. False if the lock is stuck.
     fn wait(&mut self) -> bool;
+    /// The lock looked free, and another thread took it first.
+    fn lost_race(&mut self);
     /// Ends a wait that succeeded.
     fn acquired(&mut self);
 }

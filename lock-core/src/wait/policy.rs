@@ -4,7 +4,8 @@ use core::time::Duration;
 ///
 /// A waiter makes some *quick* attempts, then up to its *spin limit* of attempts with growing
 /// pauses, then sleeps, and repeats. The limit adapts: a wait that never slept raises it by 100,
-/// since spinning paid, and one that slept lowers it by 1.
+/// since spinning paid, and one that slept lowers it by 1. A waiter that
+/// [loses a race](super::Backoff::lost_race) for the lock skips to the longest pause.
 ///
 /// ```
 /// use lock_core::wait::Policy;
@@ -32,7 +33,7 @@ impl Policy {
     pub const DEFAULT: Self = Self::POSTGRES
         .quick_spins(12, 4096)
         .spins(4, 5)
-        .pauses(16, 256)
+        .pauses(16, 512)
         .sleeps(Duration::from_micros(200), Duration::from_millis(10))
         .crowded_sleep(Duration::from_millis(4));
 

@@ -45,6 +45,11 @@ impl Waiter for ThreadBackoff {
     }
 
     #[inline(never)]
+    fn lost_race(&mut self) {
+        self.0.lost_race();
+    }
+
+    #[inline(never)]
     fn acquired(&mut self) {
         self.0.acquired();
         #[cfg(feature = "std")]

@@ -48,6 +48,19 @@ fn spin_limit(backoff: &mut Backoff<FakeClock>) -> u32 {
 }
 
 #[test]
+fn a_lost_race_skips_to_the_longest_pause_until_the_wait_has_slept() {
+    let policy = Policy::DEFAULT.quick_spins(3, 3).spins(2, 2).pauses(4, 64);
+    let mut backoff = Backoff::with_clock(policy, FakeClock::default());
+    for _ in 0..2 {
+        backoff.wait().unwrap();
+        backoff.lost_race();
+        spin_limit(&mut backoff);
+    }
+    assert_eq!(backoff.clock().sleeps[0].0, [1, 64, 64]);
+    assert_eq!(backoff.clock().sleeps[1].0, [1, 1, 1, 4, 8]);
+}
+
+#[test]
 fn a_wait_stays_within_its_policy_and_ends_as_stuck() {
     let policies = (0..8u32, 0..5u32, 0..40u32, 1..500u64, 1..40u64, 0..60u64);
     check(32, policies, |(spins, pause, extra_pause, first, longest_factor, limit_factor)| {

@@ -74,6 +74,13 @@ fn a_store_only_barrier_fails_model_though_blessed() {
 
 #[test]
 #[ignore = "needs the cross tools"]
+fn a_failed_compare_with_no_barrier_fails_model_though_blessed() {
+    blessed("powerpc64", &[(POWERPC64, "\"3: sync\"", "\"sync\", \"3:\"")])
+        .expect(1, &["FAIL powerpc64: model", "u32_cas"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
 fn nomem_fails_model_though_blessed() {
     let nomem = |file| (file, "options(nostack", "options(nomem, nostack");
     for (row, file) in

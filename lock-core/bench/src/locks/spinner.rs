@@ -64,12 +64,16 @@ impl Waiter {
             return false;
         }
         self.attempts += 1;
-        match self.recipe.attempt {
+        let is_taken = match self.recipe.attempt {
             Attempt::Tas => lock.tas(),
             Attempt::Cas => lock.tas_cas(),
             #[cfg(target_arch = "powerpc64")]
             Attempt::WithoutHint => tas_without_hint(lock),
+        };
+        if reads_first && !is_taken {
+            self.backoff.lost_race();
         }
+        is_taken
     }
 
     /// Backs off before each `attempt`, until one succeeds.

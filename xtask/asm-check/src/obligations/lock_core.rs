@@ -14,6 +14,7 @@ pub fn lock_core_opaque(function: &str) -> Option<Opaque> {
     match function {
         "ThreadBackoff::load"
         | "<ThreadBackoff as Waiter>::wait"
+        | "<ThreadBackoff as Waiter>::lost_race"
         | "<ThreadBackoff as Waiter>::acquired" => Some(Opaque::Returns),
         "Stuck::panic" => Some(Opaque::Leaves),
         _ => {
