@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::wait::{Clock, SystemClock};
 
-/// About the time of two or three moves of a cache line.
-const RIGHT_AFTER: Duration = Duration::from_nanos(250);
+/// Less misses a run of collisions between distant cores; more takes real work for one.
+const RIGHT_AFTER: Duration = Duration::from_nanos(300);
 const FORGOTTEN: Duration = Duration::from_micros(500);
 const LONGEST_PAUSE: u32 = 512;
 
