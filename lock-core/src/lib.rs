@@ -62,3 +62,7 @@ pub const BACKEND: &str = backend::NAME;
 pub fn spin_delay() {
     backend::spin_delay();
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
