@@ -20,6 +20,7 @@ jobs:
   host:
     name: lint and host tests
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
@@ -30,9 +31,23 @@ jobs:
       - run: cargo test --workspace
       - run: cargo xtask lint
 
+  checker:
+    name: the host engine, and planted faults
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+        with:
+          cache: checker
+      - name: Allow the user namespaces that some tests use
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
+
   arm:
     name: properties on Arm hardware (${{ matrix.backend }})
     runs-on: ubuntu-24.04-arm
+    timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
@@ -83,6 +98,7 @@ jobs:
           cache: matrix
       - run: cargo xtask matrix --engine cross --target "$ROW" --json "results/$ROW.json"
       - run: cargo xtask mutate --engine cross --target "$ROW" --json "results/$ROW.mutate.json"
+      - run: cargo xtask bundle --engine cross "$ROW"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
@@ -92,7 +108,7 @@ jobs:
 
   # The one check to require. GitHub counts a skipped job as a pass, so this one always runs.
   verdict:
-    needs: [host, arm, rows, matrix]
+    needs: [host, checker, arm, rows, matrix]
     if: ${{ always() }}
     runs-on: ubuntu-24.04
     steps:

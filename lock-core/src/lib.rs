@@ -18,6 +18,7 @@
 //!
 //! Every lock and atomic is `repr(C)`, holds no pointer and is valid when zeroed, so processes can
 //! share one through a mapping at any address. A process that dies holding a lock leaves it held.
+//! Builds that differ in whether they emulate 64-bit atomics cannot share one of those.
 //!
 //! # Features
 //!

@@ -63,6 +63,13 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Removes a plain file. If that fails, so will writing it, which is reported.
+pub fn discard(path: &Path) {
+    if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        let _ = fs::remove_file(path);
+    }
+}
+
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")
 }

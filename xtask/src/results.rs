@@ -24,6 +24,9 @@ pub struct RowResult {
     pub stages: Vec<StageResult>,
     #[serde(default)]
     pub seed: u64,
+    /// Present if only some of the properties ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
     /// Version by tool.
     #[serde(default)]
     pub tools: BTreeMap<String, String>,

@@ -55,10 +55,11 @@ impl Workshop {
 
     /// Runs `work` on every row, in parallel. The results are in the rows' order.
     pub fn each_row<R: Send>(&self, work: impl Fn(&Builder) -> R + Sync) -> Vec<R> {
-        // A triple's second row goes last, by when the first has built the library they share.
+        // Rows of one triple are kept apart, or they would wait for the builds that they share.
         let mut order: Vec<_> = self.rows.iter().enumerate().collect();
-        order
-            .sort_by_key(|(index, row)| self.rows[..*index].iter().any(|r| r.triple == row.triple));
+        order.sort_by_key(|(index, row)| {
+            self.rows[..*index].iter().filter(|r| r.triple == row.triple).count()
+        });
         let mut results = parallel::map(&order, self.jobs, |&(index, row)| {
             (index, work(&Builder::new(self, row)))
         });

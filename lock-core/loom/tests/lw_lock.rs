@@ -103,8 +103,8 @@ impl Shared {
         self.lock.unlock_write();
     }
 
-    fn watch(&self) -> Option<u32> {
-        self.lock.wait_for(|| Some(self.variable.read()).filter(|&value| value != 0))
+    fn watch(&self) -> Option<u64> {
+        self.lock.wait_for(|| Some(self.variable.read().into()).filter(|&value| value != 0))
     }
 
     fn play(&self, role: Role) {
@@ -189,5 +189,21 @@ fn an_update_wakes_watchers_and_a_downgrade_wakes_readers() {
             [Role::Read, Role::Watch].map(|role| spawn(&shared, move |shared| shared.play(role)));
         shared.lock.downgrade();
         others.into_iter().for_each(|other| other.join().unwrap());
+    });
+}
+
+#[test]
+fn a_release_right_after_an_update_ends_write_or_wait() {
+    model(|shared| {
+        shared.lock.write();
+        let alone = shared.lock.state.read();
+        let waiter = spawn(&shared, |shared| shared.lock.write_or_wait());
+        while shared.lock.state.fetch_add(0) == alone {
+            loom::thread::yield_now();
+        }
+        shared.lock.variable_updated();
+        shared.lock.unlock_write();
+        shared.lock.write();
+        assert!(!waiter.join().unwrap());
     });
 }

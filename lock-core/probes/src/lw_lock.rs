@@ -43,3 +43,13 @@ unsafe extern "C-unwind" fn probe_lw_downgrade(lock: &RawLwLock) {
 extern "C-unwind" fn probe_lw_update_variable(lock: &RawLwLock, variable: &AtomicU64) {
     lock.update_variable(variable, 1);
 }
+
+/// 2 if there is no exclusive holder.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn probe_lw_wait_for_variable(
+    lock: &RawLwLock,
+    variable: &AtomicU64,
+    old: u32,
+) -> u32 {
+    lock.wait_for_variable(variable, old.into()).map_or(2, |value| value as u32)
+}

@@ -1,7 +1,7 @@
 //! SPARC V9. Linux runs it in total store order; the lock's `membar`s make it right in any mode.
 //!
 //! The SPARC Architecture Manual, version 9, chapter 8 and appendix J. `ldstub` works on a byte, so
-//! the lock is the first byte of its word, and the other three stay 0.
+//! the lock is the last byte of its word: the one that the portable backend's 1 is in.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicU32;
@@ -14,10 +14,10 @@ pub const TAS_SPIN_READS_FIRST: bool = true;
 #[inline]
 pub fn tas(word: &AtomicU32) -> bool {
     let old: usize;
-    // SAFETY: `ldstub` atomically sets the first byte of `word`.
+    // SAFETY: `ldstub` atomically sets the last byte of `word`.
     unsafe {
         asm!(
-            "ldstub [{word}], {old}",
+            "ldstub [{word} + 3], {old}",
             "membar #LoadLoad | #LoadStore", // the acquire
             word = in(reg) word.as_ptr(),
             old = lateout(reg) old,
@@ -36,7 +36,7 @@ pub fn is_locked(word: &AtomicU32) -> bool {
     // SAFETY: this reads the byte that `tas` writes, at the same size.
     unsafe {
         asm!(
-            "ldub [{word}], {old}",
+            "ldub [{word} + 3], {old}",
             word = in(reg) word.as_ptr(),
             old = lateout(reg) old,
             options(nostack, preserves_flags),
@@ -51,7 +51,7 @@ pub fn unlock(word: &AtomicU32) {
     unsafe {
         asm!(
             "membar #LoadStore | #StoreStore",
-            "stb %g0, [{word}]",
+            "stb %g0, [{word} + 3]",
             word = in(reg) word.as_ptr(),
             options(nostack, preserves_flags),
         );

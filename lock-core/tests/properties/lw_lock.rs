@@ -17,6 +17,7 @@ const WRITER_WAITS: u32 = 1 << 26;
 const READERS_ASLEEP: u32 = 1 << 27;
 const WRITERS_ASLEEP: u32 = 1 << 28;
 const WATCHERS_ASLEEP: u32 = 1 << 29;
+const RELEASE_AWAITED: u32 = 1 << 30;
 
 fn state<T>(lock: &LwLock<T>) -> &AtomicU32 {
     // SAFETY: the lock is `repr(C)`, and starts with its state.
@@ -166,15 +167,37 @@ fn write_or_wait_returns_without_the_lock_after_a_release_and_not_an_update() {
     let guard = lock.write();
     thread::scope(|scope| {
         let waiter = scope.spawn(|| (lock.write_or_wait().is_none(), is_released.load(SeqCst)));
+        let watcher = scope.spawn(|| lock.wait_for_variable(&variable, 0));
+        wait_for_flag(&lock, RELEASE_AWAITED);
         wait_for_flag(&lock, WATCHERS_ASLEEP);
+        // The two sleep on one word, so this wakes both.
         LwWriteGuard::update_variable(&guard, &variable, 1);
-        // It goes back to sleep.
-        wait_for_flag(&lock, WATCHERS_ASLEEP);
+        assert_eq!(watcher.join().unwrap(), Some(1));
         is_released.store(true, SeqCst);
         drop(guard);
         assert_eq!(waiter.join().unwrap(), (true, true));
     });
     assert!(!lock.is_locked());
+}
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "std", not(miri)))]
+fn a_waiter_sleeps_in_the_kernel() {
+    let (lock, (tell, told)) = (LwLock::new(()), std::sync::mpsc::channel());
+    thread::scope(|scope| {
+        let _held = lock.write();
+        scope.spawn(|| {
+            tell.send(std::fs::canonicalize("/proc/thread-self").unwrap()).unwrap();
+            drop(lock.write());
+        });
+        let stat = told.recv().unwrap().join("stat");
+        wait_for_flag(&lock, WRITERS_ASLEEP);
+        let is_asleep = || {
+            thread::sleep(std::time::Duration::from_millis(1));
+            std::fs::read_to_string(&stat).unwrap().contains(") S ")
+        };
+        assert!((0..10_000).any(|_| (0..5).all(|_| is_asleep())), "it spins");
+    });
 }
 
 #[test]

@@ -160,3 +160,12 @@ fn lock_api_mutex_excludes() {
     assert!(mutex.is_locked() && mutex.try_lock().is_none());
     assert_eq!(*guard, 3000);
 }
+
+/// Processes that were built with different backends may share a lock.
+#[test]
+fn a_word_of_1_is_held_on_every_backend() {
+    let lock = RawSpinLock::new();
+    // SAFETY: the lock is documented as one aligned word, and no other thread has it.
+    unsafe { std::ptr::from_ref(&lock).cast::<u32>().cast_mut().write(1) };
+    assert!(lock.is_locked() && !lock.tas() && !lock.tas_cas());
+}

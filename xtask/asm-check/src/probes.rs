@@ -78,6 +78,7 @@ pub const GROUPS: [Group; 5] = [
             "lw_unlock_write",
             "lw_downgrade",
             "lw_update_variable",
+            "lw_wait_for_variable",
         ],
     },
 ];

@@ -6,12 +6,13 @@ use anyhow::{Result, ensure};
 use lock_targets::{Stage, Word};
 
 use super::outputs::Outputs;
+use crate::checkout::{self, Checkout};
 use crate::engine::{Builder, Profile, TestRun};
 use crate::report::Report;
 use crate::results::{Results, RowResult, Status, Verdict};
 use crate::setup::Needs;
 use crate::workshop::{BuildOptions, RowChoice, Workshop};
-use crate::{mutation, render, stages};
+use crate::{files, mutation, render, stages};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,6 +47,11 @@ impl Args {
             self.filter.is_none() || is_chosen(&Stage::Test),
             "--filter needs the `test` stage"
         );
+        let checkout = Checkout::find()?;
+        checkout::select(checkout.rows()?, &self.rows.names)?;
+        self.outputs.html.get_or_insert(checkout.output_folder().join("report.html"));
+        // Or a run that cannot start, or is killed, would leave an earlier run's passes.
+        self.json.as_deref().into_iter().chain(self.outputs.paths()).for_each(files::discard);
         let workshop = Workshop::open(&self.rows.names, &self.build, Needs::of(&stages))?;
 
         let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
@@ -58,8 +64,7 @@ impl Args {
                 );
             })
         });
-        let page = workshop.checkout.output_folder().join("report.html");
-        self.outputs.html.get_or_insert(page);
+
         self.outputs.deliver(&Report::of(Results::new(rows)), self.json.as_deref())
     }
 
@@ -73,6 +78,7 @@ impl Args {
             name: builder.row.name.to_string(),
             engine: builder.workshop.engine.name().to_owned(),
             seed: self.seed,
+            filter: self.filter.as_deref().map(str::to_owned),
             instruction_set: builder.row.instruction_set,
             ..RowResult::default()
         };

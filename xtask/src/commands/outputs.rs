@@ -23,6 +23,10 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.html, &self.markdown, &self.junit].into_iter().filter_map(Option::as_deref)
+    }
+
     /// A file that cannot be written does not stop the others, or hide a failure.
     pub fn deliver(&self, report: &Report, json: Option<&Path>) -> Result<Verdict> {
         super::print_inert(&terminal::render(report))?;

@@ -77,12 +77,16 @@ fn read(path: &Path) -> Result<Input> {
 
 /// Of two results for one stage, the worse stands.
 fn absorb(known: &mut RowResult, mut new: RowResult) {
-    let stages = std::mem::take(&mut new.stages);
+    let (stages, filter) = (std::mem::take(&mut new.stages), new.filter.take());
     if known.assembly.is_empty() {
         new.tools.append(&mut known.tools);
         *known = RowResult { stages: std::mem::take(&mut known.stages), ..new };
     }
-    for stage in stages {
+    for mut stage in stages {
+        if let (Some(filter), Stage::Test, Status::Pass) = (&filter, stage.name, stage.status) {
+            let summary = format!("only the properties named `{filter}` ran");
+            stage = StageResult::new(Stage::Test, Status::Skipped, summary);
+        }
         match known.stages.iter_mut().find(|old| old.name == stage.name) {
             Some(old) if stage.verdict() > old.verdict() => *old = stage,
             Some(_) => {}

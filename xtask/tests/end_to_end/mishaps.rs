@@ -11,25 +11,19 @@ use crate::scratch::{Run, Scratch};
 
 const TEST: &str = "matrix --engine host --target armv6 --stage test";
 
-/// A checkout whose properties include `planted::fault`, with this body.
-fn with_property(body: &str) -> Scratch {
+/// A checkout with one more property.
+fn with_property(name: &str, body: &str) -> Scratch {
     let scratch = Scratch::new();
-    let module = format!("mod identity; mod planted {{ #[test] fn fault() {{ {body} }} }}");
-    scratch.edit("lock-core/tests/properties/main.rs", "mod identity;", &module);
+    let added = format!("mod identity; #[test] fn {name}() {{ {body} }}");
+    scratch.edit("lock-core/tests/properties/main.rs", "mod identity;", &added);
     scratch
 }
 
-/// It leaves its process number in the file `pid`.
-fn with_hang() -> Scratch {
-    let scratch = with_property("HANG");
-    let body = format!(
-        "std::fs::write({:?}, std::process::id().to_string()).unwrap();
-         let lock = lock_core::LwLock::new(());
-         let _held = (lock.write(), lock.write());",
-        scratch.path("pid")
-    );
-    scratch.edit("lock-core/tests/properties/main.rs", "HANG", &body);
-    scratch
+fn with_hang(name: &str) -> Scratch {
+    with_property(
+        name,
+        "let lock = lock_core::LwLock::new(()); drop((lock.write(), lock.write()));",
+    )
 }
 
 #[track_caller]
@@ -41,13 +35,17 @@ fn eventually<T>(attempt: impl Fn() -> Option<T>) -> T {
     attempts.take(6000).flatten().next().expect("it did not happen in five minutes")
 }
 
-fn hung_emulator(scratch: &Scratch) -> Pid {
-    eventually(|| Pid::from_raw(fs::read_to_string(scratch.path("pid")).ok()?.parse().ok()?))
+/// The emulator that runs the property `name`, also inside a container.
+fn emulator(name: &str) -> Option<Pid> {
+    fs::read_dir("/proc").unwrap().flatten().find_map(|process| {
+        let words = fs::read_to_string(process.path().join("cmdline")).ok()?;
+        let is_it = words.starts_with("qemu-") && words.split('\0').any(|word| word == name);
+        Pid::from_raw(process.file_name().to_str().filter(|_| is_it)?.parse().ok()?)
+    })
 }
 
-fn expect_gone(process: Pid) {
-    let stat = format!("/proc/{}/stat", process.as_raw_nonzero());
-    eventually(|| fs::read_to_string(&stat).map_or(true, |s| s.contains(") Z ")).then_some(()));
+fn expect_no_emulator(name: &str) {
+    eventually(|| emulator(name).is_none().then_some(()));
 }
 
 fn start(scratch: &Scratch, arguments: &str) -> Child {
@@ -57,43 +55,55 @@ fn start(scratch: &Scratch, arguments: &str) -> Child {
 #[test]
 #[ignore = "needs the cross tools"]
 fn a_deadlock_is_stopped_at_the_timeout() {
-    let scratch = with_hang();
-    scratch
-        .run(&format!("{TEST} --filter planted --timeout 5"))
-        .expect(1, &["FAIL armv6: test: planted::fault was stopped at the timeout"]);
-    expect_gone(hung_emulator(&scratch));
+    with_hang("hangs")
+        .run(&format!("{TEST} --filter hangs --timeout 8"))
+        .expect(1, &["FAIL armv6: test: hangs was stopped at the timeout"]);
+    expect_no_emulator("hangs");
 }
 
 #[test]
 #[ignore = "needs the cross tools"]
 fn an_illegal_instruction_names_its_signal_and_cpu() {
     // `dmb ish`, which came with ARMv7.
-    with_property("unsafe { core::arch::asm!(\".inst 0xf57ff05b\") }")
-        .run(&format!("{TEST} --filter planted"))
-        .expect(1, &["planted::fault crashed with SIGILL", "on QEMU's arm1176"]);
+    with_property("too_new", "unsafe { core::arch::asm!(\".inst 0xf57ff05b\") }")
+        .run(&format!("{TEST} --filter too_new"))
+        .expect(1, &["too_new crashed with SIGILL", "on QEMU's arm1176"]);
+}
+
+fn interrupt(engine: &str) {
+    let name = &format!("hangs_on_{engine}");
+    let scratch = with_hang(name);
+    let arguments =
+        format!("matrix --engine {engine} --target powerpc --stage test --filter {name}");
+    let matrix = start(&scratch, &arguments);
+    eventually(|| emulator(name));
+    kill_process(Pid::from_child(&matrix), Signal::INT).unwrap();
+    Run::finish(matrix).expect(130, &["interrupted"]);
+    expect_no_emulator(name);
 }
 
 #[test]
 #[ignore = "needs the cross tools"]
 fn ctrl_c_leaves_no_emulator_running() {
-    let scratch = with_hang();
-    let matrix = start(&scratch, &format!("{TEST} --filter planted"));
-    let emulator = hung_emulator(&scratch);
-    kill_process(Pid::from_child(&matrix), Signal::INT).unwrap();
-    Run::finish(matrix).expect(130, &["interrupted"]);
-    expect_gone(emulator);
+    interrupt("host");
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn ctrl_c_leaves_no_container_running() {
+    interrupt("cross");
 }
 
 #[test]
 #[ignore = "needs the cross tools"]
 fn the_run_after_a_kill_recovers() {
-    let scratch = with_hang();
-    let mut matrix = start(&scratch, &format!("{TEST} --filter planted"));
-    let emulator = hung_emulator(&scratch);
+    let scratch = with_hang("is_orphaned");
+    let mut matrix = start(&scratch, &format!("{TEST} --filter is_orphaned"));
+    let orphan = eventually(|| emulator("is_orphaned"));
     matrix.kill().unwrap();
     matrix.wait().unwrap();
     let next = scratch.run(&format!("{TEST} --filter fences"));
-    kill_process(emulator, Signal::KILL).unwrap();
+    kill_process(orphan, Signal::KILL).unwrap();
     next.expect(0, &["tests on QEMU's arm1176"]);
 }
 

@@ -42,6 +42,10 @@ fn what_was_not_checked_is_never_a_pass() {
     save(&scratch, "armv7", claim);
     scratch.run("report armv7.json --target armv7").expect(2, &[]);
 
+    let filtered = scratch.read("mips.json").replace("\"engine\"", "\"filter\":\"a\",\"engine\"");
+    fs::write(scratch.path("some.json"), filtered).unwrap();
+    scratch.run("report some.json --target mips").expect(2, &["only the properties named `a`"]);
+
     for (text, cause) in [("{\"schema\": 1, \"ro", "line 1"), ("{\"schema\": 2}", "schema is 2")] {
         fs::write(scratch.path("bad.json"), text).unwrap();
         scratch.run("report mips.json bad.json --target mips").expect(2, &["bad.json", cause]);

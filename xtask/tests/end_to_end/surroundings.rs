@@ -7,11 +7,13 @@ use crate::scratch::{Run, Scratch};
 const NOT_ROOT: [&str; 3] = ["unshare", "--map-user=1000", "--map-group=1000"];
 
 #[test]
-fn another_rustc_is_named() {
+fn another_rustc_is_named_and_leaves_no_earlier_result() {
     let scratch = Scratch::new();
     let path = scratch.fake_program("rustc", "echo 'release: 1.80.0'; echo 'host: linux'");
-    Run::of(scratch.command("matrix").env("PATH", path))
+    fs::write(scratch.path("earlier.json"), "all passed").unwrap();
+    Run::of(scratch.command("matrix --json earlier.json").env("PATH", path))
         .expect(2, &["rustc is 1.80.0, but the snapshots belong to", "rustup toolchain install"]);
+    assert!(!scratch.path("earlier.json").exists());
 }
 
 #[test]

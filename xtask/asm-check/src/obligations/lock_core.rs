@@ -19,7 +19,7 @@ pub fn lock_core_opaque(function: &str) -> Option<Opaque> {
         "Stuck::panic" => Some(Opaque::Leaves),
         _ => {
             let method = function.strip_prefix("Protocol<")?.rsplit("::").next()?;
-            ["read_contended", "write_contended", "wake"]
+            ["read_contended", "write_contended", "wait_for_contended", "wake"]
                 .contains(&method)
                 .then_some(Opaque::Leaves)
         }

@@ -1,6 +1,7 @@
 //! The obligations of the LWLock's fast paths. A thread that reaches a slow path is not followed.
 
-use super::client::{Obligation, SUBJECT, call};
+use super::client::Action::{Fence, Load, Store};
+use super::client::{Obligation, SUBJECT, X, Y, call};
 use super::locks::{exclusion, orderings};
 use super::{Acquire, Lock, of_lock};
 use crate::explore::{Candidate, Returns};
@@ -48,6 +49,7 @@ pub fn all() -> Vec<Obligation> {
     all.push(still_held.may_stop(&[1]).shown_by("is a writer kept out", move |c| !is_in(c)));
     all.extend([&writers[0], &readers[0], &downgraded].map(wakes_on_release));
     all.push(wakes_on_update(&writers[0]));
+    all.extend(of_watcher(&writers[0]));
     all
 }
 
@@ -81,4 +83,43 @@ fn wakes_on_update(writer: &Lock) -> Obligation {
     })
     .may_stop(&[0])
     .shown_by("does B see the old value", would_sleep)
+}
+
+/// What `wait_for_variable` promises when it need not sleep.
+fn of_watcher(writer: &Lock) -> [Obligation; 3] {
+    const NO_HOLDER: u64 = 2;
+    let update = || call(&symbol("lw_update_variable"), &[SUBJECT, VARIABLE], Returns::Nothing);
+    let watch =
+        |old| call(&symbol("lw_wait_for_variable"), &[SUBJECT, VARIABLE, old], Returns::Result(32));
+    let never = |name, threads, text, stale: &'static [u64], fresh: &'static [u64]| {
+        let name = format!("lw_wait_for_variable: {name}");
+        Obligation::never(name, threads, text, move |c| c.traces[1].results == stale)
+            .shown_by("does B see all that A did", move |c| c.traces[1].results == fresh)
+    };
+    [
+        never(
+            "sees what came before an update",
+            vec![vec![writer.take(), Store(X, 1), update()], vec![watch(0), Load(X)]],
+            "B sees the new value, and misses A's earlier store",
+            &[1, 0],
+            &[1, 1],
+        ),
+        never(
+            "sees what came before a release",
+            vec![
+                vec![writer.take(), Fence, Store(Y, 1), Store(X, 1), writer.give()],
+                vec![Load(Y), Fence, watch(0), Load(X)],
+            ],
+            "B sees that A has left, and misses A's store",
+            &[1, NO_HOLDER, 0],
+            &[1, NO_HOLDER, 1],
+        ),
+        never(
+            "sees no value from before the hold",
+            vec![vec![update(), writer.take()], vec![watch(2)]],
+            "B finds the lock held, and a value that A had already replaced",
+            &[0],
+            &[1],
+        ),
+    ]
 }

@@ -18,10 +18,11 @@ use crate::results::{Results, RowResult};
 use crate::stages::snapshot;
 
 /// Everything that decides what is checked, but for the rows.
-const CHECKER: [&str; 14] = [
+const CHECKER: [&str; 17] = [
     ".cargo",
     ".ci",
     ".github",
+    "Cargo.lock",
     "Cargo.toml",
     "Cross.toml",
     "lock-core/Cargo.toml",
@@ -30,8 +31,10 @@ const CHECKER: [&str; 14] = [
     "lock-core/probes",
     "lock-core/tests",
     "rust-toolchain.toml",
+    "targets/Cargo.toml",
     "targets/build.rs",
     "targets/src",
+    "targets/tests",
     "xtask",
 ];
 

@@ -12,6 +12,12 @@ pub fn loosenings(old: &str, new: &str) -> Vec<String> {
         let (before, after) = (old.get(key), new.get(key));
         match (key.as_str(), after) {
             _ if before == after => {}
+            // None at all means the default CPU, which any list drops.
+            ("cpu.emulated", Some(list))
+                if before.and_then(Value::as_array).is_none_or(Vec::is_empty) =>
+            {
+                found.push(format!("target.toml changes {key}: the default → {list}"));
+            }
             ("forbid" | "require" | "cpu.emulated", _) => found.extend(
                 only_in(before, after).map(|item| format!("target.toml drops {key} {item}")),
             ),
@@ -74,6 +80,7 @@ mod tests {
             ]
         );
         assert_eq!(loosenings(loose, strict), [""; 0]);
+        assert_eq!(loosenings("", "cpu.emulated = ['max']").len(), 1);
         assert_eq!(loosenings(strict, &format!("{strict}\nreason = 'reworded'")), [""; 0]);
         assert_eq!(
             loosenings("memory-model = 'power'", "memory-model = 'tso'"),
