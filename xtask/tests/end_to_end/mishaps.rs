@@ -44,6 +44,17 @@ fn emulator(name: &str) -> Option<Pid> {
     })
 }
 
+/// Until it hangs, it would die by itself of writing to a closed pipe.
+fn hung_emulator(name: &str) -> Pid {
+    let emulator = eventually(|| emulator(name));
+    let stat = format!("/proc/{}/stat", emulator.as_raw_nonzero());
+    let is_asleep = |_| {
+        thread::sleep(Duration::from_millis(50));
+        fs::read_to_string(&stat).unwrap().contains(") S ")
+    };
+    eventually(|| (0..20).all(is_asleep).then_some(emulator))
+}
+
 fn expect_no_emulator(name: &str) {
     eventually(|| emulator(name).is_none().then_some(()));
 }
@@ -76,7 +87,7 @@ fn interrupt(engine: &str) {
     let arguments =
         format!("matrix --engine {engine} --target powerpc --stage test --filter {name}");
     let matrix = start(&scratch, &arguments);
-    eventually(|| emulator(name));
+    hung_emulator(name);
     kill_process(Pid::from_child(&matrix), Signal::INT).unwrap();
     Run::finish(matrix).expect(130, &["interrupted"]);
     expect_no_emulator(name);
@@ -99,11 +110,11 @@ fn ctrl_c_leaves_no_container_running() {
 fn the_run_after_a_kill_recovers() {
     let scratch = with_hang("is_orphaned");
     let mut matrix = start(&scratch, &format!("{TEST} --filter is_orphaned"));
-    let orphan = eventually(|| emulator("is_orphaned"));
+    let orphan = hung_emulator("is_orphaned");
     matrix.kill().unwrap();
     matrix.wait().unwrap();
     let next = scratch.run(&format!("{TEST} --filter fences"));
-    kill_process(orphan, Signal::KILL).unwrap();
+    let _ = kill_process(orphan, Signal::KILL);
     next.expect(0, &["tests on QEMU's arm1176"]);
 }
 
