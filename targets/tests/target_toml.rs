@@ -76,6 +76,14 @@ fn a_pattern_that_is_no_regular_expression_is_refused() {
 }
 
 #[test]
+fn a_pattern_that_could_match_no_instruction_is_refused() {
+    for pattern in ["''", "'LWSYNC'", "'lwsync '", "'lwarx\u{a0}.*'", "'lwarx  .*'", "'lwarx\t.*'"]
+    {
+        assert!(error("'lwsync'", pattern).contains("as in the snapshots"), "{pattern}");
+    }
+}
+
+#[test]
 fn only_a_pending_stage_may_lack_its_settings() {
     let without_model = ROW.replace("memory-model = \"power\"\n", "");
     assert!(Row::parse("ppc", &without_model).unwrap_err().to_string().contains("memory-model"));

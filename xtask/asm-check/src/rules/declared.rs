@@ -77,6 +77,14 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
+        // A rule that can match nothing would pass in silence. objdump prints lower-case ASCII.
+        let is_plain = source.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic());
+        let has_word = source.contains(|c: char| c.is_ascii_lowercase());
+        if !is_plain || !has_word || source.trim() != source || source.contains("  ") {
+            return Err(format!(
+                "{source:?} is not spelled as in the snapshots: lower-case ASCII, with single spaces"
+            ));
+        }
         // Alone first, so that a stray bracket cannot pair up with the added ones.
         match Regex::new(&source).and_then(|_| Regex::new(&format!("^(?:{source})$"))) {
             Ok(whole) => Ok(Self { source, whole }),
