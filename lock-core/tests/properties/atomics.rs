@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use lock_core::atomic::{
@@ -162,6 +163,20 @@ struct Call {
 
 /// Whether the calls fit one order that agrees with the clock and with the model.
 fn is_linearizable(value: u64, threads: &mut [&[Call]], max: u64) -> bool {
+    has_order(value, threads, max, &mut BTreeSet::new())
+}
+
+/// `tried` holds values, each with how many calls were left. Without it, one early wrong choice
+/// would cost a try of every order of the later calls that commute.
+fn has_order(
+    value: u64,
+    threads: &mut [&[Call]],
+    max: u64,
+    tried: &mut BTreeSet<(u64, Vec<usize>)>,
+) -> bool {
+    if !tried.insert((value, threads.iter().map(|calls| calls.len()).collect())) {
+        return false;
+    }
     let Some(first_end) = threads.iter().filter_map(|calls| Some(calls.first()?.ended)).min()
     else {
         return true;
@@ -171,7 +186,7 @@ fn is_linearizable(value: u64, threads: &mut [&[Call]], max: u64) -> bool {
         let Some(call) = calls.first().filter(|call| call.began < first_end) else { return false };
         let (result, new) = model(value, call.operation, max);
         threads[thread] = &calls[1..];
-        let fits = result == call.result && is_linearizable(new, threads, max);
+        let fits = result == call.result && has_order(new, threads, max, tried);
         threads[thread] = calls;
         fits
     })
@@ -182,6 +197,13 @@ fn a_lost_update_is_not_linearizable() {
     let add = |result| [Call { operation: (4, 1, 0), result, began: 0, ended: 1 }];
     assert!(is_linearizable(0, &mut [&add(1), &add(0)], u64::MAX));
     assert!(!is_linearizable(0, &mut [&add(0), &add(0)], u64::MAX));
+}
+
+#[test]
+fn many_commuting_calls_before_a_wrong_one_are_searched_once() {
+    let read = |result| Call { operation: READ, result, began: 0, ended: 1 };
+    let calls: Vec<_> = (0..40).map(|_| read(0)).chain([read(1)]).collect();
+    assert!(!is_linearizable(0, &mut [&calls, &calls], u64::MAX));
 }
 
 #[test]
