@@ -67,9 +67,9 @@ fn variables_neither_change_a_snapshot_nor_hide_a_failure() {
     let snapshot = scratch.path("targets/powerpc64/spinlock.snap");
     let before = fs::read(&snapshot).unwrap();
     scratch.edit("lock-core/src/backend/powerpc64.rs", "\"lwsync\"", "\"eieio\"");
-    // Only a property with generated cases sees this one.
+    // The filter leaves one property, which sees this only through generated cases.
     scratch.edit("lock-core/src/backend/powerpc64.rs", "\"and. {sum}", "\"andc. {sum}");
-    matrix("--stage snapshot --stage test --filter atomics")
+    matrix("--stage snapshot --stage test --filter atomics::sequences")
         .expect(1, &["FAIL powerpc64: snapshot", "FAIL powerpc64: test"]);
     assert_eq!(fs::read(snapshot).unwrap(), before);
 }
