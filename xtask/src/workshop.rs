@@ -45,6 +45,15 @@ impl Workshop {
     pub fn open(names: &[String], options: &BuildOptions, needs: Needs) -> Result<Self> {
         let checkout = Checkout::find()?;
         let rows = checkout::select(checkout.rows()?, names)?;
+        Self::for_rows(checkout, rows, options, needs)
+    }
+
+    pub fn for_rows(
+        checkout: Checkout,
+        rows: Vec<Row>,
+        options: &BuildOptions,
+        needs: Needs,
+    ) -> Result<Self> {
         let toolchain = Toolchain::locate(&checkout)?;
         let consent = Consent::unless(options.no_install);
         let (engine, _claim) =

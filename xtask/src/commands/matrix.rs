@@ -48,11 +48,11 @@ impl Args {
             "--filter needs the `test` stage"
         );
         let checkout = Checkout::find()?;
-        checkout::select(checkout.rows()?, &self.rows.names)?;
+        let rows = checkout::select(checkout.rows()?, &self.rows.names)?;
         self.outputs.html.get_or_insert(checkout.output_folder().join("report.html"));
         // Or a run that cannot start, or is killed, would leave an earlier run's passes.
         self.json.as_deref().into_iter().chain(self.outputs.paths()).for_each(files::discard);
-        let workshop = Workshop::open(&self.rows.names, &self.build, Needs::of(&stages))?;
+        let workshop = Workshop::for_rows(checkout, rows, &self.build, Needs::of(&stages))?;
 
         let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
         let rows = workshop.each_row(|builder| {

@@ -120,7 +120,7 @@ fn free_lock(lock: &Lock) -> Obligation {
     .may_stop(&[0])
 }
 
-pub(super) fn exclusion(name: &str, first: &Lock, second: &Lock) -> Vec<Obligation> {
+fn exclusion(name: &str, first: &Lock, second: &Lock) -> Vec<Obligation> {
     let two = vec![vec![first.take()], vec![second.take()]];
     let three = vec![vec![first.take()], vec![second.take()], vec![second.take()]];
     let kept_out = |c: &Candidate| {

@@ -1,8 +1,8 @@
 //! The obligations of the LWLock's fast paths. A thread that reaches a slow path is not followed.
 
 use super::client::Action::{Fence, Load, Store};
-use super::client::{Obligation, SUBJECT, X, Y, call};
-use super::locks::{exclusion, orderings};
+use super::client::{Action, Obligation, SUBJECT, X, Y, call};
+use super::locks::{of_both_ways, orderings};
 use super::{Acquire, Lock, of_lock};
 use crate::explore::{Candidate, Returns};
 use crate::probes::symbol;
@@ -31,11 +31,7 @@ pub fn all() -> Vec<Obligation> {
     let mut all = Vec::new();
     for (writer, reader) in writers.iter().zip(&readers) {
         all.extend(of_lock(writer));
-        for (first, second) in [(writer, reader), (reader, writer)] {
-            let name = format!("{} then {}", first.name, second.name);
-            all.extend(exclusion(&name, first, second));
-            all.extend(orderings(&name, first, second));
-        }
+        all.extend(of_both_ways(writer, reader));
     }
     all.extend(orderings("lw_downgrade then lw_read", &downgraded, &readers[0]));
     let threads = vec![vec![downgraded.take(), downgraded.give()], vec![writers[1].take()]];
@@ -71,12 +67,15 @@ fn wakes_on_release(holder: &Lock) -> Obligation {
     .shown_by("does B find the lock held", would_sleep)
 }
 
+fn update() -> Action {
+    call(&symbol("lw_update_variable"), &[SUBJECT, VARIABLE], Returns::Nothing)
+}
+
 fn wakes_on_update(writer: &Lock) -> Obligation {
-    let update = call(&symbol("lw_update_variable"), &[SUBJECT, VARIABLE], Returns::Nothing);
     let announce = call(&symbol("u32_or"), &[SUBJECT, WATCHERS_ASLEEP], Returns::Result(32));
     let look = call(&symbol("u64_read"), &[VARIABLE], Returns::Result(32));
     let would_sleep = |c: &Candidate| c.traces[1].results[0] != 0 && c.traces[1].results[1] == 0;
-    let threads = vec![vec![writer.take(), update], vec![announce, look]];
+    let threads = vec![vec![writer.take(), update()], vec![announce, look]];
     let text = "B sees the old value and will sleep, and A does not wake it";
     Obligation::never("lw_update_variable: wakes a watcher".to_owned(), threads, text, move |c| {
         c.traces[0].finished() && would_sleep(c)
@@ -88,7 +87,6 @@ fn wakes_on_update(writer: &Lock) -> Obligation {
 /// What `wait_for_variable` promises when it need not sleep.
 fn of_watcher(writer: &Lock) -> [Obligation; 3] {
     const NO_HOLDER: u64 = 2;
-    let update = || call(&symbol("lw_update_variable"), &[SUBJECT, VARIABLE], Returns::Nothing);
     let watch =
         |old| call(&symbol("lw_wait_for_variable"), &[SUBJECT, VARIABLE, old], Returns::Result(32));
     let never = |name, threads, text, stale: &'static [u64], fresh: &'static [u64]| {

@@ -78,7 +78,8 @@ impl Rules<'_> {
         code.opaque = opaque;
         let entries = symbols.iter().map(|symbol| listing.unique_entry(symbol));
         let entries: Vec<_> = entries.collect::<Result<_, _>>()?;
-        self.scan(&code, &code.reachable(entries.clone()), &run_time_test::guarded(&code, &entries))
+        let reached = code.reachable(entries.clone());
+        self.scan(&code, &reached, &run_time_test::guarded(&code, entries, &reached))
     }
 
     fn scan(&self, code: &Code, indices: &[usize], guarded: &[usize]) -> Result<Scan, Refusal> {

@@ -4,14 +4,14 @@ use crate::explore::Code;
 use crate::listing::Target;
 use crate::ops::{Marks, Op};
 
-/// The one-instruction atomics that cannot be reached on a CPU that fails the test.
-pub fn guarded(code: &Code, entries: &[usize]) -> Vec<usize> {
-    let on_old_cpu = code.reachable_but(entries.to_vec(), |index| fallback(code, index));
+/// The one-instruction atomics of `reached` that a CPU which fails the test never gets to.
+pub fn guarded(code: &Code, entries: Vec<usize>, reached: &[usize]) -> Vec<usize> {
+    let on_old_cpu = code.reachable_but(entries, |index| fallback(code, index));
     let is_guarded = |index: &usize| {
         on_old_cpu.binary_search(index).is_err()
             && code.ops(*index).iter().any(|op| matches!(op, Op::Update { .. }))
     };
-    code.reachable(entries.to_vec()).into_iter().filter(is_guarded).collect()
+    reached.iter().copied().filter(is_guarded).collect()
 }
 
 /// If `branch` tests a global for 0 and has an LL/SC loop on that side, where that side starts.
