@@ -5,4 +5,5 @@ mod listings;
 mod litmus;
 mod locks;
 mod rules;
+mod shapes;
 mod support;
