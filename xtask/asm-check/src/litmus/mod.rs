@@ -1,18 +1,33 @@
 //! Litmus tests in herd7's format, run through the same decoders and models as compiled code.
+//!
+//! `parse` reads the text, part by part, and knows nothing of the search. `assemble` makes a
+//! program of that, with `scope` and `registers` to say what its names mean.
 
+mod assemble;
+mod columns;
 mod condition;
+mod cursor;
 mod dialect;
+mod ending;
 mod export;
+mod header;
 mod parse;
+mod registers;
+mod scope;
+mod state;
+mod x86;
 
 use std::fmt;
 
 use self::condition::Condition;
 use self::dialect::Dialect;
 pub use self::export::export;
-use crate::explore::{Atomicity, Code, Exploration, Program};
+use self::parse::Source;
+use self::scope::{Equality, Term};
+use crate::explore::{Atomicity, Candidate, Code, Exploration, Program};
 use crate::listing::Listing;
 use crate::memory_model::StatusSource;
+use crate::ops::mask;
 use crate::{Refusal, SyntaxError};
 
 /// How often a test's final condition is met. As in herd7, its quantifier does not matter.
@@ -39,14 +54,14 @@ pub struct Test {
     /// The file's line for each instruction.
     lines: Vec<usize>,
     program: Program,
-    filter: Condition,
-    condition: Condition,
+    filter: Condition<Equality>,
+    condition: Condition<Equality>,
 }
 
 impl Test {
-    /// Reads a test for AArch64, ARM, PPC, RISCV or X86_64.
+    /// Reads a test for AArch64, ARM, PPC, RISCV, X86 or X86_64.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        parse::test(text)
+        assemble::test(&Source::read(text)?)
     }
 
     /// Searches every execution.
@@ -78,9 +93,10 @@ impl Test {
             Atomicity::Enforced,
             |_, trace| trace.finished(),
             |candidate| {
-                let slot = &mut seen[usize::from(self.condition.holds(candidate))];
+                let is_equal = |equality: &Equality| is_equal(equality, candidate);
+                let slot = &mut seen[usize::from(self.condition.holds(&is_equal))];
                 *slot =
-                    *slot || self.filter.holds(candidate) && model.allows(&candidate.execution());
+                    *slot || self.filter.holds(&is_equal) && model.allows(&candidate.execution());
                 (seen == [true; 2]).then_some(())
             },
         )?;
@@ -90,4 +106,13 @@ impl Test {
             [false, true] => Observation::Always,
         })
     }
+}
+
+fn is_equal(equality: &Equality, state: &Candidate) -> bool {
+    let [left, right] = equality.terms.map(|term| match term {
+        Term::Constant(value) => value,
+        Term::Register(thread, position) => state.traces[thread].results[position],
+        Term::Memory(location) => state.memory[location],
+    });
+    (left ^ right) & mask(equality.bits) == 0
 }

@@ -154,3 +154,238 @@ fn bad_input_gets_its_line_and_cause() {
         assert!(found.starts_with(expected), "{found}");
     }
 }
+
+/// `ARCHITECTURE metadata @ initial state @ rows @ ending`, as lines 1 and 2, 3, 5 and 6 of a test.
+/// With no `P0` in the rows, they are one thread's.
+fn brief(text: &str) -> String {
+    let [title, initial, code, ending] = text.split(" @ ").collect::<Vec<_>>()[..] else {
+        panic!("`{text}` does not have four parts")
+    };
+    let (architecture, metadata) = title.split_once(' ').unwrap_or((title, ""));
+    let names = if code.starts_with("P0") { "" } else { "P0;" };
+    observe(&format!("{architecture} it\n{metadata}\n{{ {initial} }}\n{names}\n{code};\n{ending}"))
+}
+
+/// Every verdict given to this is herd7 7.58's.
+#[track_caller]
+fn all_are(expected: &str, tests: &[&str]) {
+    for test in tests {
+        assert_eq!(brief(test), expected, "{test}");
+    }
+}
+
+#[test]
+fn blanks_and_comments_may_stand_between_any_two_words() {
+    all_are(
+        "Always",
+        &[
+            "AArch64 @ 0: X1 = 2 @ MOV X2,X1 @ exists 0:X2=2",
+            "AArch64 @ P0 :X1 (* ; *) = 2 @ NOP @ exists 0 : X1 = 2",
+            "AArch64 @ uint64_t 0 : X1 = 2; [ x ] = 3 @ NOP @ exists [ x ] == 3",
+            "AArch64 @ x=1 @ L: M : NOP (* | ; *) @ exists x=1",
+        ],
+    );
+}
+
+#[test]
+fn a_location_starts_with_what_fits_its_type() {
+    all_are(
+        "Always",
+        &[
+            "AArch64 @ uint8_t x=257; 0:X1=x @ LDR W0,[X1] @ exists 0:X0=1",
+            "AArch64 @ char x=-1; 0:X1=x @ LDR W0,[X1] @ exists 0:X0=255",
+            "AArch64 @ int16_t x=0x12345; 0:X1=x @ LDR W0,[X1] @ exists 0:X0=0x2345",
+            "AArch64 @ x=0x100000001; uint64_t 0:X0; 0:X1=x @ LDR X0,[X1] @ exists 0:X0=1",
+            "AArch64 @ long x=0x100000001; uint64_t 0:X0; 0:X1=x @ LDR X0,[X1] @ exists 0:X0=1",
+            "AArch64 @ int64_t x=-1; int64_t 0:X0; 0:X1=x @ LDR X0,[X1] @ exists 0:X0=-1",
+            "AArch64 @ x64=-1; uint64_t 0:X0; 0:X1=x64 @ LDR X0,[X1] @ exists 0:X0=0xffffffff",
+        ],
+    );
+}
+
+#[test]
+fn a_number_is_compared_in_the_type_of_the_other_side() {
+    all_are(
+        "Always",
+        &[
+            "AArch64 @ uint8_t x=1 @ NOP @ exists x=257",
+            "AArch64 @ short x=65535 @ NOP @ exists x=-1",
+            "AArch64 @ uint8_t 0:X0=257 @ NOP @ exists 0:X0=1",
+            "AArch64 @ int8_t 0:X0 @ MOV W0,#255 @ exists 0:X0=-1",
+            "AArch64 @ 0:X0=0x100000001 @ NOP @ exists 0:X0=1",
+            "AArch64 @ uint8_t x=1 @ NOP @ filter x=257 exists true",
+            "ARM @ 0:R0=-1 @ MOV R1,R0 @ exists 0:R1=-1",
+        ],
+    );
+    all_are(
+        "Never",
+        &[
+            "AArch64 @ uint64_t x=0xffffffff @ NOP @ exists x=-1",
+            "AArch64 @ int64_t 0:X0 @ MOV W0,#-1 @ exists 0:X0=-1",
+            "AArch64 @ int *x=0x100000001 @ NOP @ exists x=1",
+            "AArch64 @ 0:X0=257 @ NOP @ locations [0:X0 uint8_t;] exists 0:X0=1",
+            // Only a number is cut, and only in a condition.
+            "AArch64 @ 0:X0=0x100000001; 0:X1=1 @ NOP @ exists 0:X0=0:X1",
+            "AArch64 @ uint8_t 0:X0=257 @ MOV X2,X0 @ exists 0:X2=1",
+        ],
+    );
+}
+
+#[test]
+fn every_form_of_declaration() {
+    all_are(
+        "Always",
+        &[
+            r"AArch64 @ x=010; y=0X1F @ NOP @ exists x=10 /\ y=31",
+            r"AArch64 @ _Atomic int x=1; int y=ATOMIC_INIT(2) @ NOP @ exists x=1 /\ y=2",
+            r"AArch64 @ node *p=x; *q=&x; int [x] @ NOP @ exists p=x /\ [p]=[q] /\ p=*q",
+            "AArch64 @ a-b=1 @ NOP @ exists a-b=1",
+        ],
+    );
+}
+
+#[test]
+fn implication_binds_more_tightly_than_and_and_or() {
+    all_are("Always", &[r"AArch64 @ x=1 @ NOP @ exists true \/ false => false"]);
+    all_are("Never", &[r"AArch64 @ x=1 @ NOP @ exists false /\ true => true"]);
+}
+
+#[test]
+fn a_condition_needs_no_quantifier() {
+    all_are("Always", &["AArch64 @ x=1 @ NOP @ observed x=2; y=0; and x=1; y=0;"]);
+    all_are("Never", &["AArch64 @ x=1 @ NOP @ locations [x] (x=2)"]);
+}
+
+#[test]
+fn text_around_the_test_is_not_read_as_part_of_it() {
+    all_are(
+        "Always",
+        &[
+            "AArch64 Note=a 3\" disk (* << { @ x=1 @ NOP @ exists x=1",
+            "AArch64 @ x=1 @ NOP @ exists x=1 << show 0 >> \" x=2",
+            "AArch64 @ x=1 @ B finally;finally: @ exists x=1",
+        ],
+    );
+}
+
+#[test]
+fn a_symbolic_register_is_no_other_register() {
+    all_are(
+        "Always",
+        &[
+            "PPC @ %a=x @ lwz r1,0(%a) @ exists 0:r31=0",
+            "PPC @ %a=x; 0:r31=5 @ stw r1,0(%a) @ exists x=0",
+            r"PPC @ %a=x; %A=y; 0:r1=1 @ stw r1,0(%a);lwz r2,0(%A) @ exists x=1 /\ y=0",
+            "AArch64 @ %a=x @ LDR W0,[%a] @ exists %a=x",
+            "X86_64 @ x=3; %a=x @ movl (%a),%b;movl %b,(y) @ exists y=3",
+        ],
+    );
+}
+
+#[test]
+fn the_zero_register_keeps_no_result() {
+    all_are("Always", &["RISCV @ x=1; 0:x5=x @ amoswap.w x0,x6,(x5) @ exists 0:x0=0"]);
+}
+
+#[test]
+fn each_loop_has_its_own_bound_and_a_test_may_raise_it() {
+    let count = |to, label| {
+        format!("{label}: LDR W0,[X1];ADD W0,W0,#1;STR W0,[X1];CMP W0,#{to};B.NE {label}")
+    };
+    let test = |metadata, code: String| {
+        brief(&format!("AArch64{metadata} @ 0:X1=x @ {code} @ exists true"))
+    };
+    assert_eq!(test("", count(3, "A") + ";" + &count(6, "C")), "Always");
+    assert_eq!(test("", count(6, "A")), "Never");
+    assert_eq!(test(" Unroll=5", count(6, "A")), "Always");
+}
+
+#[test]
+fn intel_syntax_puts_the_destination_first() {
+    all_are(
+        "Always",
+        &[
+            r"X86 @ y=2 @ MOV [x],$1;mov EAX, [y];MOV [z],3 @ exists x=1 /\ 0:EAX=2 /\ z=3",
+            r"X86 @ x=1; 0:EBX=x @ MOV EAX,[EBX];MOV ECX,(EBX) @ exists 0:EAX=1 /\ 0:ECX=1",
+            r"X86 @ x=1; 0:EAX=7 @ XCHG EAX,[x];XCHG [y],EAX @ exists x=7 /\ y=1 /\ 0:EAX=0",
+            "X86 @ x=1 @ ADD [x],$-3;DEC [x];OR [x],2;XOR [x],1 @ exists x=-2",
+            "X86 @ x=1 @ CMP [x],$1;JE L;MOV EAX,1;L: @ exists 0:EAX=0",
+            "X86 @ x=1; %a=x @ MOV %b,[%a];MOV [y],%b @ exists y=1",
+        ],
+    );
+}
+
+#[test]
+fn intel_syntax_has_total_store_order_and_locks() {
+    all_are(
+        "Sometimes",
+        &[
+            r"X86 @  @ P0|P1;MOV [x],1|MOV [y],1;MOV EAX,[y]|MOV EAX,[x] @ exists 0:EAX=0 /\ 1:EAX=0",
+            "X86 @  @ P0|P1;INC [x]|LOCK INC [x] @ exists x=1",
+        ],
+    );
+    all_are(
+        "Never",
+        &[
+            r"X86 @  @ P0|P1;MOV [x],1|LOCK INC [y];MFENCE|;MOV EAX,[y]|MOV EAX,[x] @ exists 0:EAX=0 /\ 1:EAX=0",
+            "X86 @  @ P0|P1;LOCK; INC [x]|L: LOCK;ADD [x],$1 @ exists x=1",
+        ],
+    );
+}
+
+#[test]
+fn att_syntax_is_herd7s_and_not_an_assemblers() {
+    all_are(
+        "Always",
+        &[
+            "X86_64 @ x=1 @ movl 5,%eax @ exists 0:rax=5",
+            r"X86_64 @ x=1; 0:rbx=x @ movl (rbx),eax;movl [x],%ecx @ exists 0:rax=1 /\ 0:rcx=1",
+            "X86_64 @ x=1 @ lock; incl (x) @ exists x=2",
+        ],
+    );
+}
+
+/// herd7 refuses these names, so the meaning is the machine's.
+#[test]
+fn part_of_a_register_is_set_and_compared_as_that_part() {
+    for test in [
+        "AArch64 @ 0:W0=-1; uint64_t 0:X1 @ MOV X1,X0 @ exists 0:X1=0xffffffff",
+        "AArch64 @ uint64_t 0:X0=0x100000001 @ NOP @ exists 0:W0=1",
+        r"X86_64 @ 0:rax=0x10101; 0:r8=0x10101 @ nop @ exists 0:al=1 /\ 0:r8w=0x101 /\ 0:r8d!=1",
+    ] {
+        assert_eq!(brief(test), "Always", "{test}");
+    }
+}
+
+#[test]
+fn what_is_not_supported_is_refused_with_its_line() {
+    for (test, expected) in [
+        ("AArch64 Variant=vmsa @  @ NOP @ ", "line 2: `Variant=vmsa` changes the model"),
+        ("AArch64 Unroll=many @  @ NOP @ ", "line 2: `Unroll` takes a number"),
+        ("AArch64 @ uint8 x=1 @ NOP @ ", "line 3: `uint8` is not a supported type"),
+        ("AArch64 @ __int128_t x @ NOP @ ", "line 3: `__int128_t` is not a supported type"),
+        ("AArch64 @ int x[2]={1,2} @ NOP @ ", "line 3: `x` is an array"),
+        ("AArch64 @ x=1 y=2 @ NOP @ ", "line 3: expected `;` or `}`"),
+        ("AArch64 @ x=1; x=2 @ NOP @ ", "line 3: this has its type or its value already"),
+        ("RISCV @ 0:a0=1; 0:x10=2 @ nop @ ", "line 3: this has its type or its value already"),
+        ("RISCV @ 0:x0=1 @ nop @ ", "line 3: this register is always 0"),
+        ("AArch64 @ 0:X1=NOP @ NOP @ ", "line 3: expected a number"),
+        ("AArch64 @ x=0x10000000000000000 @ NOP @ ", "line 3: expected a number of up to 64"),
+        ("AArch64 @ 0:X1=0:L @ L: @ ", "line 3: the address of a label is not supported"),
+        ("AArch64 @ char x=y @ NOP @ ", "line 3: `x` is too narrow for an address"),
+        ("AArch64 @ %a=x @ NOP @ ", "line 3: `%a` is not in the code"),
+        ("X86 @ 0:RAX=1 @ MFENCE @ ", "line 3: `RAX` is not a register"),
+        ("X86 @  @ MOVB [x],$1 @ ", "line 5: unknown instruction: `MOVB"),
+        ("X86 @  @ MOV [x],[y] @ ", "line 5: `MOV [x],[y]` has two operands in memory"),
+        ("X86 @  @ MOV EAX,x @ ", "line 5: `x` is not a register, a number"),
+        ("X86 @  @ MOV EAX,[8] @ ", "line 5: `[8]` is not a register, a number"),
+        ("X86 @  @ LOCK MOV [x],$1 @ ", "line 5: `LOCK MOV [x],$1` locks what is not"),
+        ("X86_64 @  @ lock incl %eax @ ", "line 5: `lock incl %eax` locks what is not"),
+        ("AArch64 @  @ NOP @ exists x[1]=0", "line 6: `x` is an array"),
+        ("AArch64 @  @ NOP @ exists fault(P0,x)", "line 6: expected a register or a location"),
+        ("PPC @ %a=1 @ P0|P1;mr r1,%a|mr r1,%a @ exists %a=1", "line 6: `%a` is in more than one"),
+    ] {
+        let found = brief(test);
+        assert!(found.starts_with(expected), "{test}: {found}");
+    }
+}

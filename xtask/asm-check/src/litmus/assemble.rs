@@ -1,0 +1,100 @@
+//! Turns what a test says into the listing and the program that are explored.
+
+use super::Test;
+use super::columns::Thread;
+use super::cursor::error;
+use super::ending::Proposition;
+use super::header::Syntax;
+use super::parse::Source;
+use super::registers::{Registers, is_in_name};
+use super::scope::{Scope, Variable};
+use super::x86::Speller;
+use crate::SyntaxError;
+use crate::explore::{Counters, Location, Program, SHARED_START, Step};
+use crate::listing::{Function, Instruction, Listing, TARGET, Target};
+
+/// Wide and not round, so that neither an offset in a test nor one of its numbers is likely to
+/// give another location's address.
+const SPACING: u64 = 0x3010;
+
+pub fn address_at(location: usize) -> u64 {
+    SHARED_START + SPACING * (1 + location as u64)
+}
+
+pub fn test(source: &Source) -> Result<Test, SyntaxError> {
+    let header = &source.header;
+    let mut scope = Scope::new(Registers::allocate(source)?, source.threads.len());
+    for declared in &source.initial {
+        scope.declare(declared).map_err(|message| error(declared.line, message))?;
+    }
+    let mut resolve = |proposition: &Proposition| {
+        proposition.try_map(&mut |comparison| {
+            scope.equality(comparison).map_err(|message| error(comparison.line, message))
+        })
+    };
+    let (filter, condition) = (resolve(&source.filter)?, resolve(&source.condition)?);
+
+    let (mut listing, mut lines, mut threads) = (Listing::default(), Vec::new(), Vec::new());
+    for (number, thread) in source.threads.iter().enumerate() {
+        let start = listing.instructions.len();
+        for cell in &thread.code {
+            let (text, target) = match thread.target(cell) {
+                Some((before, to)) => (
+                    spell(&scope.registers, number, before) + TARGET,
+                    Some(Target::Code(start + to)),
+                ),
+                None if header.syntax == Syntax::LoadStore => {
+                    (spell(&scope.registers, number, &cell.text), None)
+                }
+                None => {
+                    let Scope { registers, memory, .. } = &mut scope;
+                    let mut speller =
+                        Speller { syntax: header.syntax, thread: number, registers, memory };
+                    let text = speller.instruction(&cell.text);
+                    (text.map_err(|message| error(cell.line, message))?, None)
+                }
+            };
+            listing.instructions.push(Instruction { text, target, ..Instruction::default() });
+            lines.push(cell.line);
+        }
+        // Something for a label after the last instruction to lead to.
+        let end = listing.instructions.len();
+        let last = Instruction { text: "nop".to_owned(), is_last: true, ..Instruction::default() };
+        listing.instructions.push(last);
+        lines.push(lines.last().copied().unwrap_or(1));
+        listing.functions.push(Function { name: format!("P{number}"), body: start..end + 1 });
+        let registers = scope.mentioned[number].iter();
+        let registers = registers.map(|(own, variable)| (*own, variable.in_register())).collect();
+        let observed = scope.observed[number].clone();
+        threads.push(vec![Step::Run { start, end, registers, observed }]);
+    }
+
+    // Whatever its type, since herd7 lets a 64-bit access use an `int`.
+    let location = |(index, (name, variable)): (usize, (String, Variable))| Location {
+        name,
+        address: address_at(index),
+        bytes: 8,
+        initial: variable.in_memory(),
+    };
+    // herd7 bounds each loop, and the search all of a thread's loops together.
+    let loops = source.threads.iter().map(Thread::loops).max().unwrap_or(0).max(1);
+    let program = Program {
+        memory: scope.memory.0.into_iter().enumerate().map(location).collect(),
+        // Each location has one size of access, so its byte order does not show.
+        is_big_endian: false,
+        threads,
+        retries: header.unroll * loops as u32,
+        counters: Counters::Kept,
+    };
+    let (name, dialect) = (header.name.clone(), header.dialect);
+    Ok(Test { name, dialect, listing, lines, program, filter, condition })
+}
+
+/// As objdump would: in lower case, and with real registers.
+fn spell(registers: &Registers, thread: usize, text: &str) -> String {
+    let piece = |piece: &str| {
+        let (word, separator) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
+        registers.stand_in(thread, word).unwrap_or(word).to_lowercase() + separator
+    };
+    text.split_inclusive(|c| !is_in_name(c)).map(piece).collect()
+}
