@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use asm_check::listing::Listing;
+use asm_check::clients::{Subject, lock_core_opaque};
+use asm_check::image::Image;
 use asm_check::mutate::Survivor;
-use asm_check::obligations::{Subject, lock_core_opaque};
 use asm_check::rules::{DebugSpill, Forbidden, Required, Rules, TasSpin};
 use asm_check::text::{did_you_mean, without_bom};
 use asm_check::{InstructionSet, MemoryModel};
@@ -43,7 +43,7 @@ pub struct Row {
     pub cpu: Cpu,
     /// The cross tools.
     pub tools: Tools,
-    /// What the oldest CPU cannot run.
+    /// What the oldest CPU must not be given, whatever its allow-list says.
     #[serde(default)]
     pub forbid: Vec<Forbidden>,
     /// What a probe must contain.
@@ -74,6 +74,9 @@ pub enum Endian {
 pub struct Cpu {
     /// The oldest that lock-core's own code supports.
     pub oldest: String,
+    /// That CPU as GCC spells it, which chooses the allow-list. With none, only `forbid` applies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// QEMU's names for those that run the tests. None: its default, or the host if that fits.
     #[serde(default)]
     pub emulated: Vec<Word>,
@@ -163,6 +166,10 @@ impl Row {
             Some(("pending", "a pending stage needs a reason".into()))
         } else if !needed(Stage::Build) {
             Some(("pending", "`build` cannot be pending: the row would check nothing".into()))
+        } else if let Some((set, name)) = self.instruction_set.zip(self.cpu.name.as_deref())
+            && let Err(unknown) = set.cpu(name)
+        {
+            Some(("[cpu]", unknown.to_string()))
         } else if ![32, 64].contains(&self.pointer_width) {
             Some(("pointer-width", "`pointer-width` must be 32 or 64".into()))
         } else {
@@ -180,8 +187,10 @@ impl Row {
 
     /// The rules of its oldest CPU, if it has a decoder.
     pub fn rules(&self) -> Option<Rules<'_>> {
+        let instruction_set = self.instruction_set?;
         Some(Rules {
-            instruction_set: self.instruction_set?,
+            instruction_set,
+            cpu: self.cpu.name.as_ref().and_then(|name| instruction_set.cpu(name).ok()),
             oldest_cpu: &self.cpu.oldest,
             forbidden: &self.forbid,
             // LLVM puts one there, and that code is not ours to change.
@@ -191,12 +200,11 @@ impl Row {
 
     /// lock-core's code on this row's machine, if it has a decoder. While its memory model is
     /// pending, the weakest stands in.
-    pub fn subject<'a>(&self, listing: &'a Listing) -> Option<Subject<'a>> {
+    pub fn subject<'a>(&self, image: &'a Image) -> Option<Subject<'a>> {
+        self.instruction_set?;
         Some(Subject {
-            listing,
-            instruction_set: self.instruction_set?,
+            image,
             memory_model: self.memory_model.unwrap_or(MemoryModel::Weak),
-            is_big_endian: self.endian == Endian::Big,
             opaque: &lock_core_opaque,
         })
     }

@@ -3,9 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use asm_check::clients;
 use asm_check::mutate::{self, Mutant};
-use asm_check::obligations;
 
 use crate::engine::{Builder, Profile};
 use crate::results::RowMutations;
@@ -13,7 +13,8 @@ use crate::{files, stages};
 
 pub fn judge(builder: &Builder) -> Result<RowMutations> {
     let (row, subject) = (builder.row, stages::subject(builder)?);
-    let mut mutants = mutate::mutants(&subject, &obligations::of_lock_core(), &row.forbid)?;
+    let rules = row.rules().context("the row has no `instruction-set` yet")?;
+    let mut mutants = mutate::mutants(&subject, &clients::of_lock_core(), &rules)?;
     let faults = mutate::excuse(&mut mutants, &row.survivor, subject.memory_model);
     Ok(RowMutations { name: row.name.to_string(), mutants, faults })
 }
@@ -22,8 +23,8 @@ pub fn judge(builder: &Builder) -> Result<RowMutations> {
 /// No verdict rests on them.
 pub fn remembered(builder: &Builder) -> Result<Vec<Mutant>> {
     let (program, mut hasher) = (env::current_exe()?.metadata()?, DefaultHasher::new());
-    let (listing, row) = (builder.listing(Profile::Optimised)?, files::json(builder.row)?);
-    (listing, row, program.len(), program.modified()?).hash(&mut hasher);
+    let (code, row) = (builder.library_bytes(Profile::Optimised)?, files::json(builder.row)?);
+    (code, row, program.len(), program.modified()?).hash(&mut hasher);
     let (key, path) = (hasher.finish(), builder.folder.join(format!("{}.json", builder.row.name)));
 
     match serde_json::from_slice::<(u64, _)>(&fs::read(&path).unwrap_or_default()) {

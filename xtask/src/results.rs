@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use asm_check::InstructionSet;
+use asm_check::explain::Violation;
 use asm_check::mutate::Mutant;
-use asm_check::obligations::Violation;
 use lock_targets::Stage;
 use serde::{Deserialize, Serialize};
 

@@ -1,67 +1,33 @@
-//! Reads disassembled locks, and checks them against a CPU's rules and memory model. It runs no
-//! process and opens no file.
+//! Reads compiled locks, and checks them against a CPU's rules and memory model. It runs no process
+//! and opens no file. Each layer uses only those below it:
 //!
 //! ```text
-//! listing -> decode -> ops -> explore -> memory_model
-//!               |                |
-//!             rules      obligations, litmus, mutate
+//! audit, rules, mutate, litmus, explain   ask questions, and word the answers
+//! clients        the small programs that try each kind of primitive
+//! explore        finds every execution that a memory model allows
+//! interpret      steps one thread
+//! image          loads files: memory, symbols, relocations, control flow
+//! isa            all that is known of each architecture
+//! memory_model   events, relations and axioms
 //! ```
 //!
 //! This crate is a part of `lock-matrix`, and its Rust interface is not stable.
 
 pub mod audit;
-mod counterexample;
-mod decode;
+pub mod clients;
+pub mod explain;
 mod explore;
-pub mod listing;
+pub mod image;
+pub mod interpret;
+mod isa;
 pub mod litmus;
 mod memory_model;
 pub mod mutate;
-pub mod obligations;
-mod ops;
 pub mod probes;
+mod refusal;
 pub mod rules;
 pub mod text;
 
-pub use counterexample::{Counterexample, Edge, EdgeKind, Node};
-pub use decode::InstructionSet;
+pub use isa::{Cpu, Extension, Instruction, InstructionSet, Lack, UnknownCpu};
 pub use memory_model::MemoryModel;
-
-/// Input that cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct SyntaxError {
-    /// Counted from 1.
-    pub line: usize,
-    /// What is wrong there.
-    pub message: String,
-}
-
-/// Why code cannot be judged either way.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    /// Something that is not modelled, and where it is.
-    #[error("{what}: `{instruction}` in {function}")]
-    Unsupported {
-        /// Such as "unknown instruction".
-        what: String,
-        /// Its text.
-        instruction: String,
-        /// The function that holds it.
-        function: String,
-        /// Its place in the listing.
-        index: usize,
-    },
-    /// One access covers several of the modelled words.
-    #[error("an access is wider than a modelled word, or not aligned")]
-    TooWide,
-    /// Words are modelled whole.
-    #[error("`{0}` is changed in parts, by accesses of different sizes or offsets")]
-    MixedSizes(String),
-    /// The search would be too large.
-    #[error("beyond the limit of {0} {1}")]
-    Limit(usize, &'static str),
-    /// A function is not in the listing, or not once.
-    #[error("{0}")]
-    Symbol(String),
-}
+pub use refusal::{BadSymbol, Quote, Refusal, SyntaxError, Unsupported};

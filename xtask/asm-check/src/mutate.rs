@@ -4,11 +4,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::explore::Counters;
-use crate::listing::{Instruction, Listing};
-use crate::obligations::{Obligation, Subject};
-use crate::rules::Forbidden;
-use crate::{MemoryModel, Refusal, probes};
+use crate::clients::{Obligation, Subject, Topic};
+use crate::explore::{Counters, Notes};
+use crate::image::{Image, Pc};
+use crate::interpret::Machine;
+use crate::rules::{self, Rules};
+use crate::{Instruction, MemoryModel, Refusal, probes};
+
+/// What stands in for an instruction that is taken out.
+const NOTHING: &str = "nop";
 
 /// One weakening of one instruction.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -67,33 +71,45 @@ pub enum Error {
 pub fn mutants(
     subject: &Subject,
     obligations: &[Obligation],
-    forbidden: &[Forbidden],
+    rules: &Rules,
 ) -> Result<Vec<Mutant>, Error> {
-    let (listing, baseline) = (subject.listing, subject.check(obligations)?);
-    if let Some(violation) = baseline.violations.first() {
-        return Err(Error::AlreadyBroken(violation.obligation.clone()));
+    let (image, baseline) = (subject.image, subject.check(obligations));
+    let fault = rules::faults(image, &baseline).into_iter().map(|finding| finding.function);
+    if let Some(name) = fault.chain(baseline.failures.iter().map(|f| f.obligation.clone())).next() {
+        return Err(Error::AlreadyBroken(name));
     }
+    baseline.refusal.map_or(Ok(()), Err)?;
     // Inlined copies are the same source lines again.
-    let relevant: Vec<_> =
-        obligations.iter().zip(&baseline.exercised).filter(|(o, _)| !o.is_about_inlining).collect();
-    let exercised = relevant.iter().flat_map(|(_, sites)| *sites);
-    let sites: BTreeSet<_> =
-        exercised.flat_map(|&site| listing.function_at(site).body.clone()).collect();
+    let relevant: Vec<_> = obligations
+        .iter()
+        .zip(&baseline.exercised)
+        .filter(|(o, _)| o.topic != Topic::Inlining)
+        .collect();
+    let exercised =
+        relevant.iter().flat_map(|(_, sites)| *sites).map(|&site| image.body_around(site));
+    let mut sites = Vec::new();
+    for (start, end) in exercised.map(|body| (body.start, body.end)).collect::<BTreeSet<_>>() {
+        sites.extend(image.sweep(start..end)?);
+    }
+    let lines = image.line_numbers(&Vec::from_iter(sites.iter().map(|(site, _)| *site)))?;
 
-    let (mut mutants, weaken) = (Vec::new(), subject.instruction_set.architecture().weaken);
-    let mut weakened = listing.clone();
-    for site in sites {
-        let (original, body) = (&listing.instructions[site], &listing.function_at(site).body);
-        for text in weaken(original) {
-            weakened.instructions[site].text = text;
-            let replacement = &weakened.instructions[site];
-            if forbidden.iter().any(|rule| rule.instruction.matches(replacement)) {
+    let (mut mutants, machine) = (Vec::new(), subject.machine(obligations)?);
+    let architecture = machine.code.architecture;
+    for ((site, original), line) in sites.into_iter().zip(lines) {
+        for text in (architecture.weaken)(original) {
+            let replacement = Instruction::written(&text, &architecture.spelling);
+            if text != NOTHING && rules.objection(&replacement).is_some() {
                 continue;
             }
+            let weakened = Machine {
+                code: machine.code.patched(site, &text),
+                dependence: machine.dependence,
+                feature_flags: machine.feature_flags.clone(),
+            };
             // Identical probes share their code, and each is judged by its own obligations.
-            let owners = owners(listing, site);
+            let owners = owners(image, site);
             for probe in &owners {
-                let is_affected = |(obligation, sites): &&(&Obligation, &BTreeSet<usize>)| {
+                let is_affected = |(obligation, sites): &&(&Obligation, &BTreeSet<Pc>)| {
                     sites.contains(&site)
                         && (owners.len() == 1
                             || obligation.symbols().any(|s| s == probes::symbol(probe)))
@@ -102,47 +118,43 @@ pub fn mutants(
                     relevant.iter().filter(is_affected).map(|(obligation, _)| *obligation);
                 mutants.push(Mutant {
                     probe: probe.clone(),
-                    line: site - body.start + 1,
+                    line,
                     change: format!(
                         "{} -> {}",
                         ordering_part(original),
-                        ordering_part(replacement)
+                        ordering_part(&replacement)
                     ),
-                    is_removal: weaken(replacement).is_empty(),
-                    needed_for: first_failure(
-                        &Subject { listing: &weakened, ..*subject },
-                        affected,
-                    )?,
+                    is_removal: (architecture.weaken)(&replacement).is_empty(),
+                    needed_for: first_failure(subject, &weakened, affected)?,
                     excuse: None,
                 });
             }
         }
-        weakened.instructions[site] = original.clone();
     }
     mutants.sort_by_key(|mutant| probes::names().position(|name| name == mutant.probe));
     Ok(mutants)
 }
 
 /// The probes whose code holds `site`, or else its function.
-fn owners(listing: &Listing, site: usize) -> Vec<String> {
-    let function = listing.function_at(site);
-    let is_here = |probe: &&str| listing.entry(&probes::symbol(probe)) == Some(function.body.start);
+fn owners(image: &Image, site: Pc) -> Vec<String> {
+    let body = image.body_around(site);
+    let is_here = |probe: &&str| {
+        image.entry(&probes::symbol(probe)).is_ok_and(|pc| image.body_around(pc) == body)
+    };
     let probes: Vec<_> = probes::names().filter(is_here).map(str::to_owned).collect();
-    if probes.is_empty() { vec![function.name.clone()] } else { probes }
+    if probes.is_empty() { vec![image.function_name(body.start)] } else { probes }
 }
 
 fn first_failure<'a>(
     subject: &Subject,
+    machine: &Machine,
     obligations: impl Iterator<Item = &'a Obligation>,
 ) -> Result<Option<String>, Refusal> {
-    let code = subject.code();
     for obligation in obligations {
-        if let Some(violation) =
-            subject.explore(&code, obligation, Counters::Forgotten, |found| {
-                subject.judge(obligation, found)
-            })?
-        {
-            return Ok(Some(violation.obligation));
+        let found =
+            subject.explore(machine, obligation, Counters::Forgotten, &mut Notes::default())?;
+        if let Some(failure) = subject.judge(obligation, &found)? {
+            return Ok(Some(failure.obligation));
         }
     }
     Ok(None)
@@ -152,7 +164,7 @@ fn first_failure<'a>(
 fn ordering_part(instruction: &Instruction) -> &str {
     let operands = instruction.parts().1;
     match &*instruction.text {
-        "nop" => "nothing",
+        NOTHING => "nothing",
         text if operands.contains(['[', '(', '{']) => {
             text[..text.len() - operands.len()].trim_end()
         }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::listing::Listing;
+use crate::Refusal;
+use crate::image::Image;
 
 /// What a probe's symbol has in front of its name.
 pub const PREFIX: &str = "probe_";
@@ -83,7 +84,7 @@ pub const GROUPS: [Group; 5] = [
     },
 ];
 
-/// The listing does not hold exactly the expected probes.
+/// The code does not hold exactly the expected probes.
 #[derive(Debug, thiserror::Error)]
 pub enum Mismatch {
     /// It was removed or renamed.
@@ -108,15 +109,19 @@ pub(crate) fn symbol(probe: &str) -> String {
     }
 }
 
-/// Each probe's code as text, by name.
-pub fn assembly(listing: &Listing) -> Result<BTreeMap<String, String>, Mismatch> {
+/// That `image` has each probe, and no other.
+pub fn check(image: &Image) -> Result<(), Mismatch> {
     let is_listed = |name: &str| names().any(|probe| symbol(probe) == name);
-    if let Some(name) = listing.names().find(|name| name.starts_with(PREFIX) && !is_listed(name)) {
+    if let Some(name) = image.names().find(|name| name.starts_with(PREFIX) && !is_listed(name)) {
         return Err(Mismatch::Unlisted(name.to_owned()));
     }
-    let render = |probe| {
-        let entry = listing.entry(&symbol(probe)).ok_or(Mismatch::Missing(probe))?;
-        Ok((probe.to_owned(), listing.render_function(entry)))
-    };
-    names().map(render).collect()
+    let missing = names().find(|probe| image.entry(&symbol(probe)).is_err());
+    missing.map_or(Ok(()), |probe| Err(Mismatch::Missing(probe)))
+}
+
+/// Each probe's code as text, by name.
+pub fn assembly(image: &Image) -> Result<BTreeMap<String, String>, Refusal> {
+    let symbols: Vec<_> = names().map(symbol).collect();
+    let entries = image.entries(&Vec::from_iter(symbols.iter().map(String::as_str)))?;
+    Ok(names().map(str::to_owned).zip(image.render(&entries)?).collect())
 }

@@ -2,7 +2,7 @@ use anyhow::{Result, bail};
 use asm_check::probes;
 use asm_check::text::did_you_mean;
 
-use crate::engine::{Builder, Profile};
+use crate::engine::Builder;
 use crate::results::Verdict;
 use crate::setup::Needs;
 use crate::workshop::{BuildOptions, Workshop};
@@ -30,8 +30,8 @@ impl Args {
         }
         let workshop = Workshop::open(&[self.row], &self.build, Needs::OBJDUMP)?;
         let builder = Builder::new(&workshop, &workshop.rows[0]);
-        let assembly = match builder.listing(Profile::Optimised) {
-            Ok(listing) => probes::assembly(listing)?,
+        let assembly = match builder.assembly() {
+            Ok(assembly) => assembly,
             Err(error) => return Ok(super::report_error(&builder.row.name, &error)),
         };
         let parts: Vec<_> =

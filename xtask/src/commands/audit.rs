@@ -2,44 +2,44 @@ use std::num::ParseIntError;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
-use asm_check::audit::{self, Functions, Linked};
-use asm_check::listing::readable_name;
-use asm_check::obligations::{Acquire, FenceKind, Opaque, Subject, Violation};
+use anyhow::{Context, Result, anyhow, ensure};
+use asm_check::audit::{Audit, Check};
+use asm_check::clients::{Acquire, FenceKind};
+use asm_check::image::readable_name;
 use asm_check::rules::Rules;
 use clap::ArgGroup;
-use lock_targets::{Row, Stage};
+use lock_targets::Stage;
 
-use crate::elf::Objects;
-use crate::results::{Results, RowResult, Verdict};
+use crate::results::{Results, RowResult, StageResult, Verdict};
 use crate::setup::{Consent, Plan, host_tools};
-use crate::stages::{self, Outcome};
-use crate::{checkout, files, render};
+use crate::{checkout, elf, files, render, stages};
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("any").args(["lock", "try_lock", "fence"]).multiple(true).required(true)))]
 #[command(group(ArgGroup::new("acquire").args(["lock", "try_lock"]).multiple(true).requires("unlock")))]
 pub struct Args {
-    /// An ELF object, archive or shared library
+    /// An ELF object, archive, shared library or executable
     file: PathBuf,
     /// The row whose CPU and memory model apply
     #[arg(long, value_name = "ROW")]
     target: String,
+    /// The oldest CPU, as GCC spells it, in place of the row's
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
     /// The function that waits for the lock, to which its first argument points
     #[arg(long, value_name = "SYMBOL", value_parser = symbol)]
     lock: Option<String>,
     /// The function that tries the lock once, and returns an int or a bool
     #[arg(long, value_name = "SYMBOL", value_parser = symbol, requires = "success")]
     try_lock: Option<String>,
-    /// What --try-lock returns when it has the lock
-    #[arg(long, value_name = "N", value_parser = number, allow_negative_numbers = true, requires = "try_lock")]
-    success: Option<u64>,
+    /// What --try-lock returns when it has the lock: a number for an int, or true or false for a bool
+    #[arg(long, value_name = "N|true|false", value_parser = success, allow_negative_numbers = true, requires = "try_lock")]
+    success: Option<Acquire>,
     /// The function that frees the lock
     #[arg(long, value_name = "SYMBOL", value_parser = symbol, requires = "acquire")]
     unlock: Option<String>,
     /// The lock's value when it is free
-    #[arg(long, value_name = "N", value_parser = number, allow_negative_numbers = true, default_value = "0")]
-    free: u64,
+    #[arg(long, value_name = "N", value_parser = word, allow_negative_numbers = true, default_value = "0")]
+    free: i128,
     /// A function that is a fence
     #[arg(long, value_name = "SYMBOL", value_parser = symbol)]
     fence: Option<String>,
@@ -71,37 +71,72 @@ fn symbol(text: &str) -> Result<String> {
     Ok(readable_name(&text.replace("@@", "@")))
 }
 
-fn number(text: &str) -> Result<u64, ParseIntError> {
+fn number(text: &str) -> Result<i128, ParseIntError> {
     match text.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16),
-        None => text.parse().map(i64::cast_unsigned),
+        Some(digits) => u128::from_str_radix(digits, 16).map(|n| n.try_into().unwrap_or(i128::MAX)),
+        None => text.parse(),
     }
+}
+
+fn word(text: &str) -> Result<i128> {
+    let value = number(text)?;
+    ensure!((i64::MIN.into()..=u64::MAX.into()).contains(&value), "it does not fit 64 bits");
+    Ok(value)
+}
+
+fn success(text: &str) -> Result<Acquire> {
+    if let Ok(value) = text.parse() {
+        return Ok(Acquire::TriesBool(value));
+    }
+    let value = number(text).map_err(|_| anyhow!("it is not a number, `true` or `false`"))?;
+    ensure!((i32::MIN.into()..=u32::MAX.into()).contains(&value), "it does not fit an int");
+    Ok(Acquire::Tries(value as u32))
 }
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
+        ensure!(self.json.as_ref() != Some(&self.file), "--json would overwrite the file to audit");
+        self.json.as_deref().into_iter().for_each(files::discard);
         let rows = checkout::rows_anywhere()?;
         let row = &checkout::select(rows.clone(), std::slice::from_ref(&self.target))?[0];
-        ensure!(
-            row.memory_model.is_some() && row.instruction_set.is_some(),
-            "{} has no decoder or memory model yet",
-            row.name
-        );
-        let functions = self.functions();
-        let linked = self.disassemble(row, &rows, &functions)?;
+        let (rules, memory_model) = (row.rules().zip(row.memory_model))
+            .with_context(|| format!("{} has no decoder or memory model yet", row.name))?;
+        let rules = self.rules(rules)?;
+        let mut plan = Plan::default();
+        host_tools::plan_objdump(row, &mut plan);
+        plan.approve_and_install_packages(Consent::unless(self.no_install))?;
 
-        let opaque = |name: &str| {
-            let is_given = self.opaque.iter().any(|given| given == name);
-            is_given.then_some(Opaque::Returns).or(audit::opaque(name))
+        let start = Instant::now();
+        let image = elf::load(&self.file, row, &rows)?;
+        let audit = self.check().run(&image, &rules, memory_model);
+        let Audit { rules: scan, model, hints } =
+            audit.with_context(|| self.file.display().to_string())?;
+        let caveat = match model.is_none() && image.is_stripped() {
+            true => {
+                "; the file is stripped, so these are what its exported functions are seen to reach"
+            }
+            false => "",
         };
-        let subject =
-            Subject { opaque: &opaque, ..row.subject(&linked.listing).expect("it has a decoder") };
-        let start = Instant::now();
-        let rules = stages::conclude(Stage::Rules, rules(row, &subject, &functions), start);
-        let start = Instant::now();
-        let model = stages::conclude(Stage::Model, model(&linked, &subject, &functions), start);
+        let scanned = scan.map(|scan| {
+            let findings: Vec<_> = scan.findings.iter().map(ToString::to_string).collect();
+            stages::rules::outcome(&findings, scan.instructions, &rules, caveat)
+        });
+        let mut stages = vec![stages::conclude(Stage::Rules, scanned.map_err(Into::into), start)];
+        let is_whole = model.is_some();
+        stages.extend(model.map(|verdict| {
+            let model = stages::conclude(
+                Stage::Model,
+                stages::model::outcome(verdict, memory_model),
+                start,
+            );
+            let lines = model
+                .detail
+                .lines()
+                .map(str::to_owned)
+                .chain(hints.iter().map(ToString::to_string));
+            StageResult { detail: Vec::from_iter(lines).join("\n"), ..model }
+        }));
 
-        let stages = vec![rules, model];
         super::print_inert(&render::terminal::stages(&stages))?;
         let (name, engine) = (row.name.to_string(), "host".to_owned());
         let results =
@@ -110,80 +145,39 @@ impl Args {
             files::write(path, files::json(&results)?)?;
         }
         super::print(match results.verdict() {
-            Verdict::Passed => "sound, within the model's bounds\n",
+            Verdict::Passed if is_whole => "sound, within the model's bounds\n",
+            Verdict::Passed => {
+                "no rule is broken; no lock or fence was named, so none was judged\n"
+            }
             Verdict::Failed => "not sound\n",
             Verdict::Unchecked => "no verdict\n",
         })?;
         Ok(results.verdict())
     }
 
-    fn functions(&self) -> Functions<'_> {
+    /// Those of the CPU and of LL/SC, and none of lock-core's own preferences.
+    fn rules<'a>(&'a self, own: Rules<'a>) -> Result<Rules<'a>> {
+        let mut rules = Rules { allows_fence_in_pair: true, ..own };
+        if let Some(name) = &self.cpu {
+            let cpu = rules.instruction_set.cpu(name)?;
+            // The row's errata are those of its own CPU.
+            if !own.cpu.is_some_and(|own| std::ptr::eq(own, cpu)) {
+                rules = Rules { oldest_cpu: name, cpu: Some(cpu), forbidden: &[], ..rules };
+            }
+        }
+        Ok(rules)
+    }
+
+    fn check(&self) -> Check<'_> {
         let waits = self.lock.as_deref().map(|symbol| (symbol, Acquire::Waits));
-        let tries =
-            self.try_lock.as_deref().zip(self.success.map(|value| Acquire::Tries(value as u32)));
+        let tries = self.try_lock.as_deref().zip(self.success);
         let kind = [FenceKind::Full, FenceKind::Read, FenceKind::Write][self.fence_kind as usize];
-        Functions {
+        Check {
             acquires: waits.into_iter().chain(tries).collect(),
             release: self.unlock.as_deref(),
             free: self.free,
             fence: self.fence.as_deref().map(|symbol| (symbol, kind)),
+            opaque: self.opaque.iter().map(String::as_str).collect(),
         }
     }
-
-    fn disassemble(&self, row: &Row, rows: &[Row], functions: &Functions) -> Result<Linked> {
-        let objects = Objects::read(&self.file, row, rows)?;
-        let mut plan = Plan::default();
-        host_tools::plan_objdump(row, &mut plan);
-        plan.approve_and_install_packages(Consent::unless(self.no_install))?;
-        let file = || self.file.display().to_string();
-        let linked = Linked::parse(&objects.disassemble(row).with_context(file)?)
-            .with_context(|| format!("cannot read objdump's listing of {}", file()))?;
-        for symbol in functions.symbols() {
-            ensure!(
-                !objects.indirect.iter().any(|name| Some(&**name) == symbol.split('@').next()),
-                "`{symbol}` only chooses a function at load time (an IFUNC); name that function"
-            );
-            linked.listing.unique_entry(symbol).with_context(file)?;
-        }
-        Ok(linked)
-    }
-}
-
-/// Those of the CPU and of LL/SC, and none of lock-core's own preferences.
-fn rules(row: &Row, subject: &Subject, functions: &Functions) -> Result<Outcome> {
-    let rules = Rules { allows_fence_in_pair: true, ..row.rules().expect("it has a decoder") };
-    let scan = rules.scan_from(subject.listing, &functions.symbols(), subject.opaque)?;
-    let findings: Vec<_> = scan.findings.iter().map(ToString::to_string).collect();
-    Ok(stages::rules::outcome(&findings, scan.instructions, &row.cpu.oldest))
-}
-
-fn model(linked: &Linked, subject: &Subject, functions: &Functions) -> Result<Outcome> {
-    let advised = |refusal: asm_check::Refusal| match refusal.to_string() {
-        text if text.contains("is not in the file") => anyhow::anyhow!(
-            "{text}\nlink that function in; or if it only waits, name it with --opaque"
-        ),
-        _ => refusal.into(),
-    };
-    let obligations = functions.obligations(subject).map_err(advised)?;
-    let mut report = subject.check(&obligations).map_err(advised)?;
-    // An obligation that held vacuously shows that the lock was not understood, not that it is wrong.
-    let (shown, vacuous): (Vec<_>, Vec<_>) =
-        report.violations.drain(..).partition(Violation::is_shown);
-    if let ([], [first, ..]) = (&*shown, &*vacuous) {
-        bail!("{first}");
-    }
-    let is_never_free =
-        shown.iter().any(|violation| violation.obligation.ends_with("a free lock can be taken"));
-    report.violations = shown;
-    let assumed = Vec::from_iter(linked.assumed(&report)).join(", ");
-    let mut outcome = stages::model::outcome(report, obligations.len(), subject.memory_model);
-    if !assumed.is_empty() {
-        outcome.detail +=
-            &format!("\nnot in the file, and taken to keep their contracts: {assumed}");
-    }
-    if is_never_free {
-        outcome.detail +=
-            &format!("\nthe lock started as {}; if a free one is not, give --free", functions.free);
-    }
-    Ok(outcome)
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::engine::{Builder, Profile};
+use crate::engine::Builder;
 use crate::results::Verdict;
 use crate::setup::Needs;
 use crate::stages::snapshot;
@@ -25,7 +25,7 @@ impl Args {
 
 /// Builds afresh: a `.snap.new` may be left from code that has changed since.
 fn bless(builder: &Builder) -> Result<Verdict> {
-    let fresh = snapshot::render(builder.listing(Profile::Optimised)?)?;
+    let fresh = snapshot::render(builder.assembly()?);
     let touched = snapshot::bless(&builder.workshop.checkout.row_folder(builder.row), &fresh)?;
     let what = if touched.is_empty() { "unchanged".to_owned() } else { touched.join(", ") };
     super::print(&format!("{}: {what}\n", builder.row.name))?;

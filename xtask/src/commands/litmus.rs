@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use asm_check::clients;
 use asm_check::litmus::{self, Test};
-use asm_check::obligations;
 use walkdir::WalkDir;
 
 use crate::engine::Builder;
@@ -122,7 +122,7 @@ fn observe(file: &Path) -> Result<(String, String)> {
 
 fn export(builder: &Builder, folder: &Path) -> Result<Verdict> {
     let folder = folder.join(&*builder.row.name);
-    let tests = litmus::export(&stages::subject(builder)?, &obligations::of_lock_core())?;
+    let tests = litmus::export(&stages::subject(builder)?, &clients::of_lock_core())?;
     let mut verdicts = String::new();
     for (name, text) in &tests {
         files::write(&folder.join(format!("{name}.litmus")), text)?;

@@ -7,7 +7,7 @@ use lock_targets::{Stage, Word};
 
 use super::outputs::Outputs;
 use crate::checkout::{self, Checkout};
-use crate::engine::{Builder, Profile, TestRun};
+use crate::engine::{Builder, TestRun};
 use crate::report::Report;
 use crate::results::{Results, RowResult, Status, Verdict};
 use crate::setup::Needs;
@@ -41,6 +41,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<Verdict> {
+        // Or a run that cannot start, or is killed, would leave an earlier run's passes.
+        self.json.as_deref().into_iter().chain(self.outputs.paths()).for_each(files::discard);
         let is_chosen = |stage: &Stage| self.stages.is_empty() || self.stages.contains(stage);
         let stages: Vec<_> = Stage::ALL.into_iter().filter(is_chosen).collect();
         ensure!(
@@ -48,10 +50,10 @@ impl Args {
             "--filter needs the `test` stage"
         );
         let checkout = Checkout::find()?;
+        files::discard(
+            self.outputs.html.get_or_insert(checkout.output_folder().join("report.html")),
+        );
         let rows = checkout::select(checkout.rows()?, &self.rows.names)?;
-        self.outputs.html.get_or_insert(checkout.output_folder().join("report.html"));
-        // Or a run that cannot start, or is killed, would leave an earlier run's passes.
-        self.json.as_deref().into_iter().chain(self.outputs.paths()).for_each(files::discard);
         let workshop = Workshop::for_rows(checkout, rows, &self.build, Needs::of(&stages))?;
 
         let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
@@ -93,9 +95,9 @@ impl Args {
             .stages
             .iter()
             .any(|stage| stage.name > Stage::Test && stage.status != Status::Skipped)
-            && let Ok(listing) = builder.listing(Profile::Optimised)
+            && let Ok(assembly) = builder.assembly()
         {
-            row.assembly = asm_check::probes::assembly(listing).unwrap_or_default();
+            row.assembly = assembly.clone();
         }
         if row.stage(Stage::Model).is_some_and(|model| model.status == Status::Pass) {
             row.mutants = mutation::remembered(builder).unwrap_or_default();

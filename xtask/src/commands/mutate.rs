@@ -24,6 +24,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
+        self.json.as_deref().into_iter().for_each(files::discard);
         let workshop = Workshop::open(&self.rows.names, &self.build, Needs::OBJDUMP)?;
         let (verdicts, rows): (Vec<_>, Vec<_>) = workshop.each_row(mutate_row).into_iter().unzip();
         super::print(&rows.iter().map(render).collect::<String>())?;

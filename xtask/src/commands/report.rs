@@ -1,13 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::outputs::Outputs;
 use crate::checkout::{self, Checkout};
 use crate::render::annotations;
-use crate::report;
 use crate::report::review::Review;
 use crate::results::Verdict;
+use crate::{files, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
+        let is_output = |path: &&Path| !self.files.iter().any(|file| file == path);
+        self.outputs.paths().filter(is_output).for_each(files::discard);
         let expected = checkout::select(checkout::rows_anywhere()?, &self.rows)?;
         let mut report = report::merge(&self.files, &expected);
         if let Some(base) = &self.base {

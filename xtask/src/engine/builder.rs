@@ -1,13 +1,14 @@
 //! Runs cargo or cross on one row. What is asked of them is in the modules beside this one.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use asm_check::listing::Listing;
+use asm_check::image::Image;
 use lock_targets::Row;
 
 use super::messages::Messages;
@@ -41,7 +42,8 @@ pub struct Builder<'a> {
     prepared: OnceCell<Result<File, String>>,
     /// By profile.
     pub(super) libraries: [OnceCell<Vec<PathBuf>>; 2],
-    pub(super) listings: [OnceCell<Listing>; 2],
+    pub(super) images: [OnceCell<Image>; 2],
+    pub(super) assembly: OnceCell<BTreeMap<String, String>>,
 }
 
 impl<'a> Builder<'a> {
@@ -49,8 +51,8 @@ impl<'a> Builder<'a> {
         let key = files::cache_key(&[&rustflags(row), &row.tools.gnu_triple]);
         let engine_folder = workshop.toolchain.home.join(workshop.engine.name());
         let folder = engine_folder.join(format!("{}-{key}", row.triple));
-        let (prepared, libraries, listings) = Default::default();
-        Self { workshop, row, folder, prepared, libraries, listings }
+        let (prepared, libraries, images, assembly) = Default::default();
+        Self { workshop, row, folder, prepared, libraries, images, assembly }
     }
 
     fn prepare(&self) -> Result<()> {

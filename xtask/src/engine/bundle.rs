@@ -39,7 +39,7 @@ impl Builder<'_> {
         settings: &[String],
         argument: &str,
     ) -> Result<Output> {
-        let job = self.tool("env", |env| {
+        let job = self.toolbox().job("env", |env| {
             env.args(settings).args(self.launcher(cpu)).arg(&program.0).arg(argument);
         });
         job.silence_limit(Duration::from_secs(120)).run()

@@ -14,6 +14,7 @@ use crate::process::{Job, isolated};
 /// The variable with which `cross` itself is told the engine.
 pub const CHOICE: &str = "CROSS_CONTAINER_ENGINE";
 
+#[derive(Clone)]
 pub struct ContainerEngine {
     pub program: String,
     /// What both `run` and `build` need on this machine.

@@ -3,15 +3,17 @@
 mod builder;
 mod bundle;
 mod container;
-mod listings;
+mod images;
 pub mod messages;
+mod objdump;
 mod properties;
 mod sources;
 mod tools;
 
 pub use self::builder::{BuildFailure, Builder};
 pub use self::container::ContainerEngine;
-pub use self::listings::Profile;
+pub use self::images::Profile;
+pub use self::objdump::Objdump;
 pub use self::properties::TestRun;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

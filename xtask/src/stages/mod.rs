@@ -8,8 +8,9 @@ pub mod test;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use asm_check::obligations::{Subject, Violation};
-use asm_check::probes::{self, Mismatch};
+use asm_check::clients::Subject;
+use asm_check::explain::Violation;
+use asm_check::probes::Mismatch;
 use lock_targets::Stage;
 
 use crate::engine::{BuildFailure, Builder, Profile, TestRun};
@@ -70,9 +71,7 @@ pub fn conclude(stage: Stage, outcome: Result<Outcome>, start: Instant) -> Stage
 
 /// The row's optimised code, with every probe in it.
 pub fn subject<'a>(builder: &'a Builder) -> Result<Subject<'a>> {
-    let listing = builder.listing(Profile::Optimised)?;
-    probes::assembly(listing)?;
-    builder.row.subject(listing).context("the row has no `instruction-set` yet")
+    builder.row.subject(builder.probes()?).context("the row has no `instruction-set` yet")
 }
 
 fn check(stage: Stage, builder: &Builder, tests: &TestRun) -> Result<Outcome> {

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use asm_check::MemoryModel;
-use asm_check::obligations::{self, Report};
+use asm_check::clients::{self, Assumptions};
+use asm_check::explain::Verdict;
 
 use super::Outcome;
 use crate::engine::Builder;
@@ -11,24 +12,36 @@ use crate::engine::Builder;
 const COUNTEREXAMPLES_SHOWN: usize = 2;
 
 pub fn check(builder: &Builder) -> Result<Outcome> {
-    let (subject, obligations) = (super::subject(builder)?, obligations::of_lock_core());
-    Ok(outcome(subject.check(&obligations)?, obligations.len(), subject.memory_model))
+    let (subject, obligations) = (super::subject(builder)?, clients::of_lock_core());
+    let verdict = Verdict::of(&subject, obligations.len(), subject.check(&obligations));
+    outcome(verdict, subject.memory_model)
 }
 
-pub fn outcome(report: Report, total: usize, model: MemoryModel) -> Outcome {
-    if report.violations.is_empty() {
-        let opaque = Vec::from_iter(report.opaque_calls).join(", ");
-        let detail = if opaque.is_empty() {
-            opaque
-        } else {
-            format!("opaque, giving no ordering: {opaque}")
-        };
-        return Outcome { detail, ..Outcome::pass(format!("{total} obligations hold on {model}")) };
+pub fn outcome(verdict: Verdict, model: MemoryModel) -> Result<Outcome> {
+    let (total, violations) = (verdict.obligations, verdict.violations?);
+    if violations.is_empty() {
+        let detail = assumed(verdict.assumptions).join("\n");
+        return Ok(Outcome {
+            detail,
+            ..Outcome::pass(format!("{total} obligations hold on {model}"))
+        });
     }
-    let (shown, others) =
-        report.violations.split_at(COUNTEREXAMPLES_SHOWN.min(report.violations.len()));
+    let (shown, others) = violations.split_at(COUNTEREXAMPLES_SHOWN.min(violations.len()));
     let mut detail: String = shown.iter().map(|violation| format!("{violation}\n")).collect();
     detail.extend(others.iter().map(|violation| format!("also fails: {}\n", violation.obligation)));
-    let summary = format!("{} of {total} obligations fail on {model}", report.violations.len());
-    Outcome { violations: report.violations, ..Outcome::fail(summary, detail) }
+    // The fault may lie in one of them.
+    let opaque = Default::default();
+    detail += &assumed(Assumptions { opaque, ..verdict.assumptions }).join("\n");
+    let summary = format!("{} of {total} obligations fail on {model}", violations.len());
+    Ok(Outcome { violations, ..Outcome::fail(summary, detail) })
+}
+
+fn assumed(Assumptions { opaque, contracts, globals }: Assumptions) -> Vec<String> {
+    let kinds = [
+        ("opaque, giving no ordering", opaque),
+        ("not in the file, and taken to keep their contracts", contracts),
+        ("taken to start as the file has them", globals),
+    ];
+    let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
+    present.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", "))).collect()
 }

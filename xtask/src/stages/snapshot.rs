@@ -5,29 +5,27 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use asm_check::listing::Listing;
 use asm_check::probes::{self, GROUPS};
 use similar::TextDiff;
 
 use super::Outcome;
-use crate::engine::{Builder, Profile};
+use crate::engine::Builder;
 use crate::files::{self, TEXT_LIMIT};
 
 /// Snapshot text by file name, without the extension.
 type Snapshots = BTreeMap<String, String>;
 
 pub fn check(builder: &Builder) -> Result<Outcome> {
-    let fresh = render(builder.listing(Profile::Optimised)?)?;
+    let fresh = render(builder.assembly()?);
     compare(&builder.workshop.checkout.row_folder(builder.row), &builder.row.name, &fresh)
 }
 
-pub fn render(listing: &Listing) -> Result<Snapshots, probes::Mismatch> {
-    let assembly = probes::assembly(listing)?;
+pub fn render(assembly: &BTreeMap<String, String>) -> Snapshots {
     let file = |group: &probes::Group| {
         let parts = group.probes.iter().map(|probe| format!("{probe}:\n{}", assembly[*probe]));
         (group.name.to_owned(), parts.collect::<Vec<_>>().join("\n"))
     };
-    Ok(GROUPS.iter().map(file).collect())
+    GROUPS.iter().map(file).collect()
 }
 
 /// The inverse of [`render`], for one file with its header.

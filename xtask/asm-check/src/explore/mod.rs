@@ -4,60 +4,84 @@
 //! store; that gives its [`Trace`]s. Then [`search`] combines one trace per thread, in every way
 //! that each location's loads and stores can be put in one order. A memory model judges those.
 
-mod code;
-mod machine;
 mod program;
+mod run;
 mod search;
-mod stack;
 mod stored;
 mod trace;
-mod value;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-pub use code::{Code, Opaque, OpaqueCalls};
-pub use program::{Counters, Location, Program, Returns, SHARED_START, Step};
-pub use search::{Atomicity, Candidate};
-pub use stack::lane_shift;
-pub use trace::{Ending, Event, Kind, Site, Trace};
+pub use program::{Counters, Location, Program, Returns, Step};
+pub use run::Notes;
+pub use search::{Atomicity, Candidate, Witness};
+pub use trace::{Ending, Trace};
 
 use self::stored::Stored;
-use crate::Refusal;
+use crate::image::{Pc, Read};
+use crate::interpret::{Assumption, Fault, MAX_THREADS, Machine};
+use crate::memory_model::Event;
+use crate::{MemoryModel, Refusal};
 
-pub const MAX_THREADS: usize = 8;
+const MAX_WRITTEN_GLOBALS: usize = 16;
 
 /// A program's threads, each run alone in every possible way.
-pub struct Exploration<'a> {
-    pub program: &'a Program,
+pub struct Exploration {
+    /// Its memory ends with the globals that the code stores to.
+    pub program: Program,
+    first_global: usize,
     /// By thread, shortest first.
     pub traces: Vec<Vec<Trace>>,
-    /// The functions that were called and not followed.
-    pub opaque_calls: BTreeSet<String>,
 }
 
-impl<'a> Exploration<'a> {
-    pub fn new(code: &Code, program: &'a Program) -> Result<Self, Refusal> {
+impl Exploration {
+    pub fn new(machine: &Machine, program: Program, notes: &mut Notes) -> Result<Self, Refusal> {
         if program.threads.len() > MAX_THREADS {
             return Err(Refusal::Limit(MAX_THREADS, "threads"));
         }
+        let (first_global, image) = (program.memory.len(), machine.code.image);
+        let mut exploration = Self { program, first_global, traces: Vec::new() };
+        while let Some((address, bytes)) = exploration.run_threads(machine, notes)? {
+            let Read::Initial(initial) = image.read(address, bytes) else {
+                unreachable!("only writable globals are written")
+            };
+            if exploration.written_globals().count() == MAX_WRITTEN_GLOBALS {
+                return Err(Refusal::Limit(MAX_WRITTEN_GLOBALS, "globals that are stored to"));
+            }
+            notes.assumptions.insert(Assumption::Global(address));
+            let name = image.global_name(address);
+            exploration.program.memory.push(Location { name, address, bytes, initial });
+        }
+        exploration.check_partial_stores()?;
+        Ok(exploration)
+    }
+
+    /// Stops at the first store to a global that is no location, and returns its address and size.
+    fn run_threads(
+        &mut self,
+        machine: &Machine,
+        notes: &mut Notes,
+    ) -> Result<Option<(u64, u32)>, Refusal> {
+        let Self { program, traces, .. } = self;
         let mut stored = Stored::new(program.memory.len());
-        let mut traces = vec![Vec::new(); program.threads.len()];
-        let mut opaque_calls = BTreeSet::new();
+        *traces = vec![Vec::new(); program.threads.len()];
         let mut is_stale = vec![true; traces.len()];
         // Each round finds the values that take one more hand-over between threads, and an
         // execution has no more hand-overs than stores.
         for round in 0usize.. {
             for thread in 0..traces.len() {
                 if std::mem::take(&mut is_stale[thread]) {
-                    let run = machine::run(code, program, thread, &stored)?;
+                    let run = run::run(machine, program, thread, &stored, notes)?;
+                    if run.written_global.is_some() {
+                        return Ok(run.written_global);
+                    }
                     if stored.add(thread, run.stores) {
                         is_stale.fill(true);
                         is_stale[thread] = false;
                     }
                     traces[thread] = run.traces;
-                    opaque_calls.extend(run.opaque_calls);
                 }
             }
             let most_stores = |traces: &Vec<Trace>| traces.iter().map(|t| t.stores().count()).max();
@@ -65,9 +89,40 @@ impl<'a> Exploration<'a> {
                 break;
             }
         }
-        let exploration = Self { program, traces, opaque_calls };
-        exploration.check_partial_stores()?;
-        Ok(exploration)
+        Ok(None)
+    }
+
+    /// Adds the faults that some allowed execution has. A path alone may rest on impossible values.
+    pub fn find_faults(
+        &self,
+        model: MemoryModel,
+        found: &mut BTreeSet<(Pc, Fault)>,
+    ) -> Result<(), Refusal> {
+        for (suspect, traces) in self.traces.iter().enumerate() {
+            let faults: BTreeSet<_> =
+                traces.iter().filter_map(|trace| trace.fault.as_ref()).collect();
+            for fault in faults {
+                let keep = |thread, trace: &Trace| {
+                    thread != suspect || trace.fault.as_ref() == Some(fault)
+                };
+                let allowed = |c: &Candidate| model.allows(&c.execution()).then_some(());
+                if !found.contains(fault)
+                    && self.without_idling().search(Atomicity::Enforced, keep, allowed)?.is_some()
+                {
+                    found.insert(fault.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn written_globals(&self) -> impl Iterator<Item = u64> {
+        self.program.memory[self.first_global..].iter().map(|location| location.address)
+    }
+
+    /// The instructions that made an event.
+    pub fn sites(&self) -> impl Iterator<Item = Pc> {
+        self.traces.iter().flatten().flat_map(|trace| &trace.sites).flatten().copied()
     }
 
     /// Only the traces that can show a fault. Loads and fences just add constraints, so a path
@@ -98,7 +153,7 @@ impl<'a> Exploration<'a> {
         } else {
             self.traces.clone()
         };
-        Self { program: self.program, traces, opaque_calls: BTreeSet::new() }
+        Self { program: self.program.clone(), first_global: self.first_global, traces }
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Event> {

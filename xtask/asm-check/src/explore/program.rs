@@ -1,12 +1,16 @@
 //! What is explored: shared memory, and what each thread does.
 
-use crate::ops::Reg;
+use std::ops::Range;
 
-/// The lowest address of shared memory.
-pub const SHARED_START: u64 = 0x10_0000;
+use crate::image::Pc;
+use crate::interpret::ResultType;
+use crate::isa::Reg;
 
+#[derive(Clone)]
 pub struct Program {
     pub memory: Vec<Location>,
+    /// An access here that is to no location may be right, and is refused.
+    pub surroundings: Range<u64>,
     pub is_big_endian: bool,
     pub threads: Vec<Vec<Step>>,
     /// How often one call may go round a loop again, all its loops together.
@@ -31,11 +35,17 @@ pub struct Location {
     pub initial: u64,
 }
 
+impl Location {
+    pub fn range(&self) -> Range<u64> {
+        self.address..self.address + u64::from(self.bytes)
+    }
+}
+
 #[derive(Clone)]
 pub enum Step {
     /// Calls a function by the C convention.
     Call {
-        entry: usize,
+        entry: Pc,
         arguments: Vec<u64>,
         returns: Returns,
     },
@@ -47,8 +57,8 @@ pub enum Step {
     /// Runs from `start` until `end`, with no calling convention. Other registers start at 0, and
     /// the last values of `observed` are the thread's results.
     Run {
-        start: usize,
-        end: usize,
+        start: Pc,
+        end: Pc,
         registers: Vec<(Reg, u64)>,
         observed: Vec<Reg>,
     },
@@ -59,9 +69,9 @@ pub enum Returns {
     Nothing,
     /// The thread's next result, of so many bits.
     Result(u32),
-    /// The thread gives up unless the low `bits` are `success`.
+    /// The thread gives up unless it is `success`.
     Outcome {
         success: u64,
-        bits: u32,
+        of: ResultType,
     },
 }

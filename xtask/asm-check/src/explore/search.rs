@@ -6,9 +6,10 @@
 
 use std::cell::OnceCell;
 
-use super::{Event, Exploration, Location, MAX_THREADS, Program, Trace, lane_shift};
+use super::{Exploration, Location, Program, Trace};
 use crate::Refusal;
-use crate::memory_model::{Execution, MAX_ACCESSES};
+use crate::interpret::{MAX_THREADS, lane_shift};
+use crate::memory_model::{Event, Execution, MAX_ACCESSES};
 
 const MAX_STEPS: usize = 50_000_000;
 /// What judging one candidate costs, in steps.
@@ -31,14 +32,36 @@ pub struct Candidate<'a> {
     unconnected: &'a OnceCell<Execution>,
 }
 
+/// A candidate that outlives its search.
+pub struct Witness {
+    /// By location.
+    pub names: Vec<String>,
+    pub traces: Vec<Trace>,
+    /// Each node's thread, and its position among that thread's events.
+    pub accesses: Vec<(usize, usize)>,
+    pub execution: Box<Execution>,
+}
+
+fn events_of<'a>(traces: &[&'a Trace]) -> Vec<&'a [Event]> {
+    traces.iter().map(|trace| trace.events.as_slice()).collect()
+}
+
 impl Candidate<'_> {
-    /// What memory holds in the end, over one location or several.
-    pub fn last_value(&self, address: u64, bytes: u32) -> u64 {
+    pub fn witness(&self) -> Witness {
+        Witness {
+            names: self.program.memory.iter().map(|location| location.name.clone()).collect(),
+            traces: self.traces.iter().map(|&trace| trace.clone()).collect(),
+            accesses: Execution::accesses(&events_of(self.traces)),
+            execution: Box::new(self.execution()),
+        }
+    }
+
+    /// What memory holds in the end, over the locations from `first` on.
+    pub fn last_value(&self, first: usize, bytes: u32) -> u64 {
+        let address = self.program.memory[first].address;
         let is_big_endian = self.program.is_big_endian;
         let byte = |at: u64| {
-            let holds = |(location, _): &(&Location, _)| {
-                (location.address..location.address + u64::from(location.bytes)).contains(&at)
-            };
+            let holds = |(location, _): &(&Location, _)| location.range().contains(&at);
             let (location, value) = self
                 .program
                 .memory
@@ -54,7 +77,8 @@ impl Candidate<'_> {
     }
 
     pub fn execution(&self) -> Execution {
-        let mut execution = self.unconnected.get_or_init(|| Execution::of(self.traces)).clone();
+        let mut execution =
+            self.unconnected.get_or_init(|| Execution::of(&events_of(self.traces))).clone();
         self.orders.iter().for_each(|order| execution.connect(order));
         execution
     }
@@ -69,7 +93,7 @@ impl Budget {
     }
 }
 
-impl Exploration<'_> {
+impl Exploration {
     /// The first thing that `visit` finds, over the candidates made of traces that `keep` accepts.
     pub fn search<R>(
         &self,
@@ -98,7 +122,7 @@ impl Exploration<'_> {
         if !self.every_load_has_a_source(traces) {
             return Ok(None);
         }
-        let accesses = Execution::accesses(traces);
+        let accesses = Execution::accesses(&events_of(traces));
         if accesses.len() > MAX_ACCESSES {
             return Err(Refusal::Limit(MAX_ACCESSES, "accesses in one execution"));
         }
@@ -130,7 +154,7 @@ impl Exploration<'_> {
             let (orders, memory) =
                 chosen.iter().map(|(order, last)| (order.as_slice(), *last)).unzip();
             Ok(visit(&Candidate {
-                program: self.program,
+                program: &self.program,
                 traces,
                 memory,
                 orders,

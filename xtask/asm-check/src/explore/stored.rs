@@ -1,6 +1,6 @@
 //! The values that each location may be given, and which of them a load could see.
 
-use super::MAX_THREADS;
+use crate::interpret::MAX_THREADS;
 
 /// For one location, how many stores each thread must have made to it.
 pub type Clock = [u8; MAX_THREADS];

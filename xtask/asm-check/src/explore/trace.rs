@@ -1,15 +1,21 @@
 //! One way that one thread can run.
 
-use super::value::Dependencies;
-use crate::ops::{Marks, Orders, mask};
+use crate::image::Pc;
+use crate::interpret::Fault;
+use crate::isa::mask;
+use crate::memory_model::{Event, Kind};
 
 const LONGEST_IDLE_RUN: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trace {
     pub events: Vec<Event>,
+    /// Each event's instruction, unless it is the client's own.
+    pub sites: Vec<Option<Pc>>,
     pub results: Vec<u64>,
     pub ending: Ending,
+    /// What made it end as [`Ending::Faulted`].
+    pub fault: Option<(Pc, Fault)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,56 +26,9 @@ pub enum Ending {
     GaveUp,
     /// It was still looping at the bound.
     Waiting,
-    /// It trapped, called something that is not followed back, or kept to a delay of unknown length.
+    /// It gave up loudly, called something that is not followed back, or kept to a delay of unknown length.
     Left,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Load,
-    Store,
-    Fence(Orders),
-    Refetch,
-    /// A store-conditional that failed. It does nothing, but a counterexample shows it.
-    FailedStore,
-}
-
-/// Where an event comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Site {
-    Instruction(usize),
-    Client,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Event {
-    pub kind: Kind,
-    pub site: Site,
-    pub location: usize,
-    /// The whole location's value.
-    pub value: u64,
-    /// The location's bits that the access covers.
-    pub lanes: u64,
-    pub marks: Marks,
-    /// The other half, if this is one of an atomic load and store.
-    pub partner: Option<usize>,
-    pub address: Dependencies,
-    pub data: Dependencies,
-    pub control: Dependencies,
-}
-
-impl Event {
-    pub fn is_load(&self) -> bool {
-        self.kind == Kind::Load
-    }
-
-    pub fn is_store(&self) -> bool {
-        self.kind == Kind::Store
-    }
-
-    pub fn is_access(&self) -> bool {
-        self.is_load() || self.is_store()
-    }
+    Faulted,
 }
 
 impl Trace {
@@ -88,7 +47,7 @@ impl Trace {
     /// What a memory model sees of it: the same whichever instructions made it.
     pub fn shape(&self) -> Self {
         let mut shape = self.clone();
-        shape.events.iter_mut().for_each(|event| event.site = Site::Client);
+        shape.sites.fill(None);
         shape
     }
 
@@ -120,6 +79,7 @@ impl Trace {
         let renumber = |set: u64| (set & earlier) | (set.unbounded_shr(count as u32) & !earlier);
         let mut shorter = self.clone();
         shorter.events.drain(start..start + count);
+        shorter.sites.drain(start..start + count);
         for event in &mut shorter.events {
             event.partner =
                 event.partner.map(|other| if other > start { other - count } else { other });

@@ -1,4 +1,4 @@
-//! Turns what a test says into the listing and the program that are explored.
+//! Turns what a test says into the image and the program that are explored.
 
 use super::Test;
 use super::columns::Thread;
@@ -9,9 +9,12 @@ use super::parse::Source;
 use super::registers::{Registers, is_in_name};
 use super::scope::{Scope, Variable};
 use super::x86::Speller;
-use crate::SyntaxError;
-use crate::explore::{Counters, Location, Program, SHARED_START, Step};
-use crate::listing::{Function, Instruction, Listing, TARGET, Target};
+use crate::explore::{Counters, Location, Program, Step};
+use crate::image::{Image, Pc, Routine, TEXT_START};
+use crate::isa::TARGET;
+use crate::{Instruction, SyntaxError};
+
+const SHARED_START: u64 = 0x10_0000;
 
 /// Wide and not round, so that neither an offset in a test nor one of its numbers is likely to
 /// give another location's address.
@@ -19,6 +22,11 @@ const SPACING: u64 = 0x3010;
 
 pub fn address_at(location: usize) -> u64 {
     SHARED_START + SPACING * (1 + location as u64)
+}
+
+/// Instructions are numbered through all threads.
+pub fn address_of_instruction(number: usize) -> u64 {
+    TEXT_START + Instruction::WRITTEN_BYTES * number as u64
 }
 
 pub fn test(source: &Source) -> Result<Test, SyntaxError> {
@@ -34,14 +42,21 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
     };
     let (filter, condition) = (resolve(&source.filter)?, resolve(&source.condition)?);
 
-    let (mut listing, mut lines, mut threads) = (Listing::default(), Vec::new(), Vec::new());
+    let spelling = &header.dialect.instruction_set.architecture().spelling;
+    let (mut routines, mut lines, mut threads) = (Vec::new(), Vec::new(), Vec::new());
     for (number, thread) in source.threads.iter().enumerate() {
-        let start = listing.instructions.len();
+        let (start, mut instructions) = (lines.len(), Vec::new());
+        let mut add = |text: &str, target| {
+            let mut instruction = Instruction::written(text, spelling);
+            instruction.address = address_of_instruction(start + instructions.len());
+            instruction.target = target;
+            instructions.push(instruction);
+        };
         for cell in &thread.code {
             let (text, target) = match thread.target(cell) {
                 Some((before, to)) => (
                     spell(&scope.registers, number, before) + TARGET,
-                    Some(Target::Code(start + to)),
+                    Some(address_of_instruction(start + to)),
                 ),
                 None if header.syntax == Syntax::LoadStore => {
                     (spell(&scope.registers, number, &cell.text), None)
@@ -54,15 +69,14 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
                     (text.map_err(|message| error(cell.line, message))?, None)
                 }
             };
-            listing.instructions.push(Instruction { text, target, ..Instruction::default() });
+            add(&text, target);
             lines.push(cell.line);
         }
         // Something for a label after the last instruction to lead to.
-        let end = listing.instructions.len();
-        let last = Instruction { text: "nop".to_owned(), is_last: true, ..Instruction::default() };
-        listing.instructions.push(last);
+        let [start, end] = [start, lines.len()].map(|at| Pc::at(address_of_instruction(at)));
+        add("nop", None);
         lines.push(lines.last().copied().unwrap_or(1));
-        listing.functions.push(Function { name: format!("P{number}"), body: start..end + 1 });
+        routines.push(Routine { name: format!("P{number}"), instructions });
         let registers = scope.mentioned[number].iter();
         let registers = registers.map(|(own, variable)| (*own, variable.in_register())).collect();
         let observed = scope.observed[number].clone();
@@ -80,6 +94,7 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
     let loops = source.threads.iter().map(Thread::loops).max().unwrap_or(0).max(1);
     let program = Program {
         memory: scope.memory.0.into_iter().enumerate().map(location).collect(),
+        surroundings: SHARED_START..2 * SHARED_START,
         // Each location has one size of access, so its byte order does not show.
         is_big_endian: false,
         threads,
@@ -87,7 +102,8 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
         counters: Counters::Kept,
     };
     let (name, dialect) = (header.name.clone(), header.dialect);
-    Ok(Test { name, dialect, listing, lines, program, filter, condition })
+    let image = Image::of_routines(dialect.instruction_set, program.is_big_endian, routines);
+    Ok(Test { name, dialect, image, lines, program, filter, condition })
 }
 
 /// As objdump would: in lower case, and with real registers.

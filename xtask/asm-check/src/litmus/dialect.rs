@@ -3,7 +3,7 @@
 //! In a template, `{a}` is the address, `{v}` a value's register, `{r}` a result's, `{n}` a
 //! number and `{l}` a label. `;` separates instructions.
 
-use crate::ops::{Marks, Orders};
+use crate::memory_model::{Marks, Orders};
 use crate::{InstructionSet, MemoryModel};
 
 pub struct Dialect {

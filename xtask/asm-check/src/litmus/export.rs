@@ -7,10 +7,9 @@
 use std::fmt::Write;
 
 use super::dialect::Dialect;
-use crate::explore::{Atomicity, Candidate, Counters, Event, Kind, Program, Trace};
-use crate::memory_model::members;
-use crate::obligations::{Obligation, Subject};
-use crate::ops::Marks;
+use crate::clients::{Obligation, Subject};
+use crate::explore::{Atomicity, Candidate, Counters, Notes, Program, Trace};
+use crate::memory_model::{Event, Kind, Marks, members};
 use crate::{MemoryModel, Refusal};
 
 /// Names and texts: each obligation's shortest faulty path, and its longest if that differs. One
@@ -19,38 +18,36 @@ pub fn export(
     subject: &Subject,
     obligations: &[Obligation],
 ) -> Result<Vec<(String, String)>, Refusal> {
-    let (code, mut tests) = (subject.code(), Vec::new());
+    let (machine, mut tests) = (subject.machine(obligations)?, Vec::new());
     for obligation in obligations {
         let words: Vec<_> =
             obligation.name.split([' ', ':', ',']).filter(|word| !word.is_empty()).collect();
         let mut paths: [Option<(usize, String)>; 2] = [None, None];
-        subject.explore(&code, obligation, Counters::Forgotten, |exploration| {
-            // Where atomicity alone rules the fault out, that is what herd7 is asked.
-            for atomicity in [Atomicity::Enforced, Atomicity::Ignored] {
-                let keep = |thread, trace: &Trace| {
-                    obligation.keeps(thread, trace) && !trace.has_failed_store()
-                };
-                exploration.search(atomicity, keep, |candidate| {
-                    let length =
-                        candidate.traces.iter().map(|trace| trace.events.len()).sum::<usize>();
-                    for (best, score) in paths.iter_mut().zip([usize::MAX - length, length]) {
-                        if best.as_ref().is_none_or(|(best, _)| score > *best)
-                            && (obligation.fault)(candidate)
-                            && let Some(body) =
-                                body(subject.memory_model, exploration.program, candidate)
-                        {
-                            *best = Some((score, body));
-                        }
+        let exploration =
+            subject.explore(&machine, obligation, Counters::Forgotten, &mut Notes::default())?;
+        // Where atomicity alone rules the fault out, that is what herd7 is asked.
+        for atomicity in [Atomicity::Enforced, Atomicity::Ignored] {
+            let keep = |thread, trace: &Trace| {
+                obligation.keeps(thread, trace) && !trace.has_failed_store()
+            };
+            exploration.search(atomicity, keep, |candidate| {
+                let length = candidate.traces.iter().map(|trace| trace.events.len()).sum::<usize>();
+                for (best, score) in paths.iter_mut().zip([usize::MAX - length, length]) {
+                    if best.as_ref().is_none_or(|(best, _)| score > *best)
+                        && (obligation.fault)(candidate)
+                        && let Some(body) =
+                            body(subject.memory_model, &exploration.program, candidate)
+                    {
+                        *best = Some((score, body));
                     }
-                    // Without atomicity there are too many candidates to look for the longest.
-                    paths[0].as_ref().filter(|_| atomicity == Atomicity::Ignored).map(drop)
-                })?;
-                if paths[0].is_some() {
-                    break;
                 }
+                // Without atomicity there are too many candidates to look for the longest.
+                paths[0].as_ref().filter(|_| atomicity == Atomicity::Ignored).map(drop)
+            })?;
+            if paths[0].is_some() {
+                break;
             }
-            Ok(())
-        })?;
+        }
         let mut bodies: Vec<_> = paths.into_iter().flatten().map(|(_, body)| body).collect();
         bodies.dedup();
         for (body, suffix) in bodies.into_iter().zip(["", "+long"]) {

@@ -19,15 +19,17 @@ mod x86;
 
 use std::fmt;
 
+use self::assemble::address_of_instruction;
 use self::condition::Condition;
 use self::dialect::Dialect;
 pub use self::export::export;
 use self::parse::Source;
 use self::scope::{Equality, Term};
-use crate::explore::{Atomicity, Candidate, Code, Exploration, Program};
-use crate::listing::Listing;
+use crate::explore::{Atomicity, Candidate, Exploration, Notes, Program};
+use crate::image::{Code, Image, Pc};
+use crate::interpret::{Machine, Stop};
+use crate::isa::mask;
 use crate::memory_model::StatusSource;
-use crate::ops::mask;
 use crate::{Refusal, SyntaxError};
 
 /// How often a test's final condition is met. As in herd7, its quantifier does not matter.
@@ -50,7 +52,7 @@ pub struct Test {
     /// From its first line.
     pub name: String,
     dialect: &'static Dialect,
-    listing: Listing,
+    image: Image,
     /// The file's line for each instruction.
     lines: Vec<usize>,
     program: Program,
@@ -66,29 +68,41 @@ impl Test {
 
     /// Searches every execution.
     pub fn observe(&self) -> Result<Observation, SyntaxError> {
-        self.search().map_err(|refusal| {
-            let line = if let Refusal::Unsupported { index, .. } = refusal {
-                self.lines[index]
-            } else {
-                1
+        self.search().map_err(|stop| {
+            let line = match &stop {
+                Stop::Fault(_, quote) | Stop::Refused(Refusal::Unsupported(_, quote)) => {
+                    let numbers = 0..self.lines.len();
+                    numbers.into_iter().position(|n| address_of_instruction(n) == quote.address)
+                }
+                Stop::Refused(_) => None,
             };
-            SyntaxError { line, message: refusal.to_string() }
+            SyntaxError {
+                line: line.map_or(1, |number| self.lines[number]),
+                message: stop.to_string(),
+            }
         })
     }
 
-    fn search(&self) -> Result<Observation, Refusal> {
-        let model = self.dialect.memory_model;
-        let mut code = Code::new(&self.listing, self.dialect.instruction_set);
-        code.dependence = model.dependence();
-        if code.dependence.status == StatusSource::Load {
+    fn search(&self) -> Result<Observation, Stop> {
+        let (model, code) = (self.dialect.memory_model, Code::new(&self.image, &|_| None)?);
+        let mut dependence = model.dependence();
+        if dependence.status == StatusSource::Load {
             // herd7 does not credit this, and a litmus test's verdict is herd7's.
-            code.dependence.status = StatusSource::Nothing;
+            dependence.status = StatusSource::Nothing;
         }
-        (0..self.lines.len()).try_for_each(|index| code.decode(index).map(drop))?;
+        for pc in (0..self.lines.len()).map(address_of_instruction).map(Pc::at) {
+            code.reached(pc).decoded.as_ref().map_err(|what| code.refuse(pc, what.clone()))?;
+        }
+        let machine = Machine { code, dependence, feature_flags: Vec::new() };
+        let exploration = Exploration::new(&machine, self.program.clone(), &mut Notes::default())?;
+        let mut faults = Default::default();
+        exploration.find_faults(model, &mut faults)?;
+        if let Some((pc, fault)) = faults.pop_first() {
+            return Err(Stop::Fault(fault, self.image.quote(pc)));
+        }
 
         // Whether some execution misses the condition, and whether some meets it.
         let mut seen = [false; 2];
-        let exploration = Exploration::new(&code, &self.program)?;
         exploration.search(
             Atomicity::Enforced,
             |_, trace| trace.finished(),

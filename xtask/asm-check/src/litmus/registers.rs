@@ -7,7 +7,7 @@ use super::header::{Header, Syntax};
 use super::parse::Source;
 use super::state::Place;
 use super::x86;
-use crate::ops::Reg;
+use crate::isa::Reg;
 use crate::{InstructionSet, SyntaxError};
 
 pub type Register = Reg;

@@ -4,7 +4,7 @@ use super::assemble::address_at;
 use super::ending::{Comparison, Operand};
 use super::registers::{Named, Register, Registers};
 use super::state::{DEFAULT_BITS, Declaration, Place, Value};
-use crate::ops::mask;
+use crate::isa::mask;
 
 const MAX_LOCATIONS: usize = 64;
 

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, error, is_name};
 use crate::SyntaxError;
-use crate::decode::number;
+use crate::isa::number;
 use crate::text::did_you_mean;
 
 /// The bits of whatever has no type: an `int`.

@@ -4,7 +4,7 @@ use super::cursor::is_name;
 use super::header::Syntax;
 use super::registers::Registers;
 use super::scope::Memory;
-use crate::decode::number;
+use crate::isa::number;
 
 const INTEL_REGISTERS: [&str; 8] = ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp", "esp"];
 /// What may follow `lock`, without a size.

@@ -1,8 +1,7 @@
 //! The Arm memory model for explicit accesses: Arm ARM (DDI 0487), section B2.3, and Alglave and
 //! others, "Armed Cats" (2021).
 
-use super::Execution;
-use crate::ops::Marks;
+use super::{Execution, Marks};
 
 pub fn allows(x: &Execution) -> bool {
     let acquire = x.loads & x.marked(Marks::ACQUIRE);

@@ -4,8 +4,7 @@
 //! them, so they lie on no cycle.
 
 use super::relation::{MAX_ACCESSES, Relation, Set, members};
-use crate::explore::{Kind, Trace};
-use crate::ops::{Marks, Orders};
+use super::{Event, Kind, Marks, Orders};
 
 #[derive(Clone)]
 pub struct Execution {
@@ -44,17 +43,17 @@ pub struct Execution {
 
 impl Execution {
     /// Each node's thread, and its position among that thread's events.
-    pub fn accesses(traces: &[&Trace]) -> Vec<(usize, usize)> {
-        let of_thread = |(thread, trace): (usize, &&Trace)| {
-            let accesses = trace.events.iter().enumerate().filter(|(_, event)| event.is_access());
+    pub fn accesses(threads: &[&[Event]]) -> Vec<(usize, usize)> {
+        let of_thread = |(thread, events): (usize, &&[Event])| {
+            let accesses = events.iter().enumerate().filter(|(_, event)| event.is_access());
             accesses.map(|(position, _)| (thread, position)).collect::<Vec<_>>()
         };
-        traces.iter().enumerate().flat_map(of_thread).collect()
+        threads.iter().enumerate().flat_map(of_thread).collect()
     }
 
     /// All that does not depend on what each load reads.
-    pub fn of(traces: &[&Trace]) -> Self {
-        let none = Relation::empty(Self::accesses(traces).len());
+    pub fn of(threads: &[&[Event]]) -> Self {
+        let none = Relation::empty(Self::accesses(threads).len());
         let mut execution = Self {
             loads: 0,
             stores: 0,
@@ -77,11 +76,11 @@ impl Execution {
             co: none,
             fr: none,
         };
-        traces.iter().for_each(|trace| execution.add_thread(trace));
+        threads.iter().for_each(|events| execution.add_thread(events));
         execution
     }
 
-    fn add_thread(&mut self, trace: &Trace) {
+    fn add_thread(&mut self, events: &[Event]) {
         // This thread's nodes so far, and the node of each of its events.
         let mut earlier: Set = 0;
         let mut nodes: Vec<Set> = Vec::new();
@@ -89,7 +88,7 @@ impl Execution {
         let mut fenced: [Set; 2] = [0; 2];
         let (mut fully_fenced, mut addressing, mut ctrl_refetched, mut pick_refetched) =
             (0, 0, 0, 0);
-        for event in &trace.events {
+        for event in events {
             let as_nodes =
                 |events: u64| members(events).fold(0, |all, position| all | nodes[position]);
             let mut own = 0;
@@ -116,11 +115,8 @@ impl Execution {
                     own = 1 << node;
                     *(if event.is_load() { &mut self.loads } else { &mut self.stores }) |= own;
                     self.marks[node] = event.marks;
-                    let same_place = trace
-                        .events
-                        .iter()
-                        .zip(&nodes)
-                        .filter(|(e, _)| e.location == event.location);
+                    let same_place =
+                        events.iter().zip(&nodes).filter(|(e, _)| e.location == event.location);
                     self.po.sources[node] = earlier;
                     self.po_loc.sources[node] = same_place.fold(0, |all, (_, node)| all | node);
                     self.rmw.sources[node] =

@@ -5,7 +5,9 @@
 
 mod armv7;
 mod armv8;
+mod event;
 mod execution;
+mod order;
 mod power;
 mod relation;
 mod rvwmo;
@@ -16,7 +18,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use event::{Dependencies, Event, Kind};
 pub(crate) use execution::Execution;
+pub(crate) use order::{Marks, Orders};
 pub(crate) use relation::{MAX_ACCESSES, Relation, members};
 
 /// Which executions a machine allows.

@@ -1,7 +1,6 @@
 //! Power: Alglave, Maranget and Tautschnig, "Herding Cats" (2014), sections 4 and 6.
 
-use super::{Execution, Relation};
-use crate::ops::Marks;
+use super::{Execution, Marks, Relation};
 
 pub fn allows(x: &Execution) -> bool {
     // `sync` is strong; `lwsync` and `eieio` are light.

@@ -1,8 +1,7 @@
 //! RVWMO: the RISC-V Unprivileged ISA, "RVWMO Memory Consistency Model". The numbers are those of
 //! its rules for preserved program order.
 
-use super::Execution;
-use crate::ops::Marks;
+use super::{Execution, Marks};
 
 pub fn allows(x: &Execution) -> bool {
     let atomic = x.marked(Marks::ATOMIC | Marks::EXCLUSIVE);

@@ -1,8 +1,7 @@
 //! Total store order: Owens, Sarkar and Sewell, "A Better x86 Memory Model: x86-TSO" (2009), in
 //! its axiomatic form. Only a store followed by a load may be seen out of order.
 
-use super::Execution;
-use crate::ops::Marks;
+use super::{Execution, Marks};
 
 pub fn allows(x: &Execution) -> bool {
     let preserved = x.po - x.po.from(x.stores).to(x.loads);

@@ -3,11 +3,10 @@
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
-use super::exclusive_pairs::ACCESS_IN_PAIR;
-use crate::listing::Instruction;
+use super::{Finding, Intruder, Rule};
+use crate::Instruction;
 
-/// An instruction that the row's oldest CPU cannot run.
+/// An instruction that the row's oldest CPU must not be given, such as one with an erratum.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Forbidden {
@@ -44,7 +43,7 @@ impl DebugSpill {
     pub fn covers(&self, finding: &Finding) -> bool {
         let name = finding.function.strip_prefix("core::");
         name.is_some_and(|name| name.starts_with(&self.function))
-            && finding.message.ends_with(ACCESS_IN_PAIR)
+            && finding.rule == Rule::InsidePair(Intruder::Access)
     }
 }
 

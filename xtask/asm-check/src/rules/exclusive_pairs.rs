@@ -1,110 +1,226 @@
 //! What may stand between a load-linked and its store-conditional. Hardware may drop the
 //! reservation there on every try, and so loop for ever; QEMU never does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Finding;
+use super::{Intruder, Rule};
 use crate::Refusal;
-use crate::explore::Code;
-use crate::ops::{Expr, Marks, Op, Reg};
+use crate::image::{Code, Flow, Known, Pc};
+use crate::interpret::Fault;
+use crate::isa::{Access, Expr, Op, Reg};
 
-pub const ACCESS_IN_PAIR: &str =
-    "a memory access between load-linked and store-conditional may fail the store for ever";
-
-fn linked_address<'a>(code: &'a Code, index: usize) -> Option<&'a Expr> {
-    code.ops(index).iter().find_map(|op| match op {
-        Op::Load(_, access) if access.marks.contains(Marks::EXCLUSIVE) => Some(&access.address),
-        _ => None,
-    })
+pub struct Pairs<'a> {
+    pub code: &'a Code<'a>,
+    pub flow: &'a Flow,
+    /// Whether a fence is let be where the manual allows it.
+    pub allows_fence: bool,
+    pub findings: &'a mut Vec<(Pc, Rule)>,
+    /// The first instruction inside a pair that is not known.
+    pub refusal: &'a mut Option<Refusal>,
 }
 
-fn is_conditional_store(code: &Code, index: usize) -> bool {
-    code.ops(index).iter().any(|op| matches!(op, Op::StoreConditional { .. }))
-}
+impl<'a> Pairs<'a> {
+    fn ops(&self, pc: Pc) -> &'a [Op] {
+        self.code.reached(pc).ops()
+    }
 
-fn writes(code: &Code, index: usize, register: Reg) -> bool {
-    code.ops(index).iter().any(|op| op.written() == Some(register))
-}
+    fn linked_load(&self, pc: Pc) -> Option<&'a Access> {
+        self.ops(pc).iter().find(|op| op.is_exclusive() && matches!(op, Op::Load(..)))?.access()
+    }
 
-/// What follows `start`, up to and including the instructions that `stops`.
-fn following(code: &Code, start: usize, stops: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-    let (mut seen, mut pending) = (BTreeSet::new(), code.successors(start));
-    while let Some(index) = pending.pop() {
-        if seen.insert(index) && !stops(index) {
-            pending.extend(code.successors(index));
+    fn conditional_store(&self, pc: Pc) -> Option<&'a Access> {
+        self.ops(pc).iter().find(|op| matches!(op, Op::StoreConditional { .. }))?.access()
+    }
+
+    fn is_half(&self, pc: Pc) -> bool {
+        self.ops(pc).iter().any(Op::is_exclusive)
+    }
+
+    fn writes(&self, pc: Pc, register: Reg) -> bool {
+        self.ops(pc).iter().any(|op| op.written() == Some(register))
+    }
+
+    /// What follows `start`, up to and including the instructions that `stops`.
+    fn following(&self, start: Pc, stops: impl Fn(Pc) -> bool) -> BTreeSet<Pc> {
+        let (mut seen, mut pending) = (BTreeSet::new(), self.flow.after(start).to_vec());
+        while let Some(pc) = pending.pop() {
+            if seen.insert(pc) && !stops(pc) {
+                pending.extend(self.flow.after(pc));
+            }
+        }
+        seen
+    }
+
+    /// Those of `open` that are no half of a pair, and lead to `goal` without passing one.
+    fn leading_to(&self, goal: Pc, open: &BTreeSet<Pc>) -> BTreeSet<Pc> {
+        let mut found = BTreeSet::new();
+        loop {
+            let leads = |pc: &&Pc| {
+                !found.contains(*pc)
+                    && !self.is_half(**pc)
+                    && self
+                        .flow
+                        .after(**pc)
+                        .iter()
+                        .any(|next| *next == goal || found.contains(next))
+            };
+            match open.iter().filter(leads).copied().collect::<Vec<_>>() {
+                more if more.is_empty() => return found,
+                more => found.extend(more),
+            }
         }
     }
-    seen
-}
 
-pub fn check(code: &Code, indices: &[usize], allows_fence: bool) -> Result<Vec<Finding>, Refusal> {
-    let mut findings = Vec::new();
-    let mut report = |index, why: &str| findings.push(Finding::at(code.listing, index, why));
-    let ends_pair =
-        |index| is_conditional_store(code, index) || linked_address(code, index).is_some();
-    let mut paired = BTreeSet::new();
-    for &load in indices {
-        let Some(address) = linked_address(code, load) else { continue };
-        let open = following(code, load, ends_pair);
-        let stores: Vec<_> =
-            open.iter().copied().filter(|&index| is_conditional_store(code, index)).collect();
-        let leads_to_store = |&index: &usize| {
-            !ends_pair(index)
-                && following(code, index, ends_pair).iter().any(|later| stores.contains(later))
-        };
-        let between: Vec<_> = open.iter().copied().filter(leads_to_store).collect();
-        for &index in &between {
-            let misuse = (code.architecture.misuse)(
-                &code.listing.instructions[index],
-                Some(&code.listing.instructions[load]),
-            );
-            let intruder =
-                code.decode(index)?.ops.iter().find_map(|op| intrusion(op, allows_fence));
-            misuse.or(intruder).into_iter().for_each(|why| report(index, why));
-        }
-        for register in (0..Reg::ARCHITECTURAL).map(Reg).filter(|&register| address.reads(register))
-        {
-            for &store in &stores {
-                let uses_it = code
-                    .ops(store)
-                    .iter()
-                    .filter_map(Op::access)
-                    .any(|access| access.address.reads(register));
-                let clobbers = between
-                    .iter()
-                    .chain([&load])
-                    .filter(|&&index| uses_it && writes(code, index, register));
-                clobbers.for_each(|&index| {
-                    report(index, "overwrites the address before the store-conditional uses it")
-                });
-                let retries = || {
-                    following(code, store, |index| index == load || writes(code, index, register))
-                        .contains(&load)
-                };
-                if writes(code, store, register) && retries() {
-                    report(store, "its status overwrites the address, which a retry then uses");
+    pub fn check(&mut self) -> Result<(), Refusal> {
+        let (halves, mut paired) = (self.flow.exclusive_addresses.keys(), BTreeSet::new());
+        for &load in halves.clone() {
+            if self.linked_load(load).is_none() {
+                continue;
+            }
+            let open = self.following(load, |pc| self.is_half(pc));
+            for &store in &open {
+                if self.conditional_store(store).is_some() {
+                    let between = self.leading_to(store, &open);
+                    self.check_between(load, &between, store);
+                    self.check_addresses(load, &between, store);
+                    self.check_extent(load, &between, store)?;
+                    paired.insert(store);
                 }
             }
         }
-        paired.extend(stores);
+        for &store in halves.filter(|pc| !paired.contains(pc)) {
+            if self.conditional_store(store).is_some() {
+                self.findings.push((store, Rule::Unpaired));
+            }
+        }
+        Ok(())
     }
-    for &index in indices
-        .iter()
-        .filter(|&index| is_conditional_store(code, *index) && !paired.contains(index))
-    {
-        report(index, "no load-linked leads to it without a call or a return");
-    }
-    Ok(findings)
-}
 
-fn intrusion(op: &Op, allows_fence: bool) -> Option<&'static str> {
-    match op {
-        Op::Jump { is_call: true, .. } => {
-            Some("a call between load-linked and store-conditional may fail the store for ever")
+    fn intruder(&self, pc: Pc, load: Pc) -> Option<Intruder> {
+        let (rules, ops) = (&self.code.architecture.pairs, self.ops(pc));
+        // A return that is not taken is no jump.
+        let is_conditional = ops.iter().any(|op| matches!(op, Op::Only(_)));
+        let of_op = |op: &Op| match op {
+            Op::Jump { is_call: true, .. } => Some(Intruder::Call),
+            Op::Jump { to: Expr::Const(_), .. } => None,
+            Op::Jump { .. } if !rules.allows_indirect_jump && !is_conditional => {
+                Some(Intruder::IndirectJump)
+            }
+            Op::SystemCall => Some(Intruder::SystemCall),
+            Op::ClearReservation => Some(Intruder::Clear),
+            Op::Prefetch if !rules.allows_prefetch => Some(Intruder::Prefetch),
+            Op::Fence(_) | Op::Refetch if !rules.allows_fence => Some(Intruder::Fence),
+            _ => op.access().map(|_| Intruder::Access),
+        };
+        let [own, open] = [pc, load].map(|pc| &self.code.reached(pc).instruction);
+        ops.iter().find_map(of_op).or_else(|| (rules.objection)(own, open).map(Intruder::Other))
+    }
+
+    fn check_between(&mut self, load: Pc, between: &BTreeSet<Pc>, store: Pc) {
+        let is_constrained = self.code.architecture.pairs.constrained_loop.is_some();
+        for &pc in between {
+            let goes_back = |next: &Pc| *next <= pc && (between.contains(next) || *next == store);
+            let is_fence = self.ops(pc).iter().any(|op| matches!(op, Op::Fence(_) | Op::Refetch));
+            if let Some(intruder) = self.intruder(pc, load) {
+                self.findings.push((pc, Rule::InsidePair(intruder)));
+            } else if is_constrained && self.flow.after(pc).iter().any(goes_back) {
+                self.findings.push((pc, Rule::InsidePair(Intruder::BackwardBranch)));
+            } else if is_fence && !self.allows_fence {
+                self.findings.push((pc, Rule::FenceInsidePair));
+            } else if let Err(what) = &self.code.reached(pc).decoded {
+                self.refusal.get_or_insert_with(|| self.code.refuse(pc, what.clone()));
+            }
         }
-        Op::Fence(_) | Op::Refetch if !allows_fence => {
-            Some("a fence between load-linked and store-conditional can livelock some CPUs")
+    }
+
+    fn check_addresses(&mut self, load: Pc, between: &BTreeSet<Pc>, store: Pc) {
+        let (Some(linked), Some(stored)) = (self.linked_load(load), self.conditional_store(store))
+        else {
+            return;
+        };
+        let [first, second] = [load, store].map(|pc| self.flow.exclusive_addresses[&pc]);
+        let (is_same, differs) = match (first, second) {
+            (Known::Entry(a, _), Known::Entry(b, _)) if a == b => {
+                (first == second, first != second)
+            }
+            (Known::Number(_), Known::Number(_)) => (first == second, first != second),
+            _ => (false, false),
+        };
+        if differs || linked.bytes != stored.bytes {
+            self.findings.push((store, Rule::Fault(Fault::OtherReservation)));
         }
-        _ => op.access().map(|_| ACCESS_IN_PAIR),
+        let mut bases = Vec::new();
+        linked.address.each_register(&mut |register| bases.push(register));
+        for register in bases.into_iter().filter(|&register| register < Reg::SINK && !is_same) {
+            let is_used = stored.address.reads(register);
+            let clobbers =
+                between.iter().chain([&load]).filter(|&&pc| is_used && self.writes(pc, register));
+            let clobbers: Vec<_> = clobbers.map(|&pc| (pc, Rule::AddressOverwritten)).collect();
+            self.findings.extend(clobbers);
+            let retries = || {
+                self.following(store, |pc| pc == load || self.writes(pc, register)).contains(&load)
+            };
+            if self.writes(store, register) && retries() {
+                self.findings.push((store, Rule::StatusOverwritesAddress));
+            }
+        }
+    }
+
+    fn check_extent(&mut self, load: Pc, between: &BTreeSet<Pc>, store: Pc) -> Result<(), Refusal> {
+        let rules = &self.code.architecture.pairs;
+        let mut all: BTreeSet<_> = between.iter().copied().chain([load, store]).collect();
+        if rules.constrained_loop.is_some() {
+            let retry = self.leading_to(load, &self.after_failure(store));
+            for &pc in &retry {
+                self.findings.extend(self.intruder(pc, load).map(|i| (pc, Rule::InsideRetry(i))));
+            }
+            all.extend(retry);
+        }
+        let [first, last] =
+            [all.first(), all.last()].map(|pc| self.code.reached(*pc.unwrap_or(&load)));
+        let span = first.instruction.address..last.instruction.end();
+        if let Some(most) = rules.most_bytes.filter(|&most| span.end - span.start > most) {
+            self.findings.push((store, Rule::LongPair(most)));
+        }
+        if let Some(most) = rules.constrained_loop {
+            let mut pc = *all.first().unwrap_or(&load);
+            for _ in 0..most {
+                pc = self.code.step(pc)?.map_or(pc, |step| step.next);
+            }
+            if pc.pointer() < span.end {
+                self.findings.push((store, Rule::LongLoop(most)));
+            }
+        }
+        Ok(())
+    }
+
+    /// What may run once `store` has failed, up to the next half of a pair.
+    fn after_failure(&self, store: Pc) -> BTreeSet<Pc> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![(store, BTreeMap::new())]);
+        while let Some((pc, mut known)) = pending.pop() {
+            let (step, mut is_taken) = (self.code.reached(pc), None);
+            for op in step.ops() {
+                let value = match op {
+                    Op::StoreConditional { .. } => Some(1),
+                    Op::Set(_, value) | Op::Only(value) => {
+                        value.constant(&|r| known.get(&r).copied())
+                    }
+                    _ => None,
+                };
+                match (op.written(), value) {
+                    (Some(register), Some(value)) => drop(known.insert(register, value)),
+                    (Some(register), None) => drop(known.remove(&register)),
+                    (None, Some(condition)) => is_taken = Some(condition != 0),
+                    (None, None) => {}
+                }
+            }
+            for &next in self.flow.after(pc) {
+                let is_possible = is_taken.is_none_or(|is_taken| is_taken != (next == step.next));
+                if is_possible && seen.insert((next, known.len())) && !self.is_half(next) {
+                    pending.push((next, known.clone()));
+                }
+            }
+        }
+        seen.into_iter().map(|(pc, _)| pc).collect()
     }
 }

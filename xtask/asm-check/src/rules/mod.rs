@@ -1,50 +1,36 @@
-//! What the oldest CPU cannot run, and the form that an atomic sequence must have.
+//! What the oldest CPU cannot run, the form that an atomic sequence must have, and what else is
+//! wrong with code on any machine.
 
 mod declared;
 mod exclusive_pairs;
-mod run_time_test;
+mod finding;
 mod shape;
 
-use std::fmt;
+use std::collections::BTreeSet;
 
 pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, TasSpin};
+use self::exclusive_pairs::Pairs;
+pub use self::finding::{Finding, Intruder, Rule};
 pub use self::shape::of_attempts;
-use crate::explore::{Code, OpaqueCalls};
-use crate::listing::Listing;
-use crate::{InstructionSet, Refusal, probes};
-
-/// A broken rule.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Finding {
-    /// Where.
-    pub function: String,
-    /// What is wrong, and why it matters.
-    pub message: String,
-}
-
-impl Finding {
-    fn at(listing: &Listing, index: usize, why: impl fmt::Display) -> Self {
-        let message = format!("`{}`: {why}", listing.render_instruction(index));
-        Self { function: listing.function_at(index).name.clone(), message }
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.function, self.message)
-    }
-}
+use crate::clients::{Report, Subject, survey};
+use crate::image::{Code, Flow, Image, OpaqueCalls, Pc, Survey, Sweep};
+use crate::interpret::{self, Fault};
+use crate::isa::{Expr, Op};
+use crate::{Cpu, Instruction, InstructionSet, Lack, Refusal, Unsupported, probes};
 
 /// The rules of one CPU.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
     /// How to read the code.
     pub instruction_set: InstructionSet,
-    /// The CPU's name.
+    /// The CPU's name, for messages.
     pub oldest_cpu: &'a str,
-    /// What it cannot run.
+    /// What it has. With none, only `forbidden` limits the instructions.
+    pub cpu: Option<&'static Cpu>,
+    /// What it must not be given all the same.
     pub forbidden: &'a [Forbidden],
-    /// A fence between a load-linked and its store is legal, but has been reported to livelock.
+    /// A fence between a load-linked and its store is legal on most architectures, but has been
+    /// reported to livelock.
     pub allows_fence_in_pair: bool,
 }
 
@@ -52,80 +38,136 @@ pub struct Rules<'a> {
 pub struct Scan {
     /// How many instructions.
     pub instructions: usize,
-    /// Sorted.
+    /// In the order of their addresses.
     pub findings: Vec<Finding>,
+    /// The functions that are called, are in no file, and have no known contract.
+    pub unknown_calls: Vec<String>,
 }
 
 impl Rules<'_> {
-    /// Checks every instruction of every function.
-    pub fn scan_all(&self, listing: &Listing) -> Result<Scan, Refusal> {
-        self.scan(
-            &Code::new(listing, self.instruction_set),
-            &Vec::from_iter(0..listing.instructions.len()),
-            &[],
-        )
+    /// Checks every function, short of opaque ones.
+    pub fn scan_all(&self, image: &Image, opaque: OpaqueCalls) -> Result<Scan, Refusal> {
+        image.disassemble_all()?;
+        let code = Code::new(image, opaque)?;
+        let entries: Vec<_> =
+            image.every_entry().into_iter().filter(|&pc| !code.is_opaque(pc)).collect();
+        let flow = Survey { sweep: Sweep::Everything, ..survey(&code) }.from(entries.clone())?;
+        self.scan(&code, &entries, &flow, Vec::new())
     }
 
-    /// Checks what these functions can reach, short of opaque ones. An atomic instruction that
-    /// runs only once the CPU has been asked for it is not forbidden.
+    /// Checks what these functions can reach, and adds the faults that `report` met in running them.
     pub fn scan_from(
         &self,
-        listing: &Listing,
+        subject: &Subject,
         symbols: &[&str],
-        opaque: OpaqueCalls,
+        report: &Report,
     ) -> Result<Scan, Refusal> {
-        let mut code = Code::new(listing, self.instruction_set);
-        code.opaque = opaque;
-        let entries = symbols.iter().map(|symbol| listing.unique_entry(symbol));
-        let entries: Vec<_> = entries.collect::<Result<_, _>>()?;
-        let reached = code.reachable(entries.clone());
-        self.scan(&code, &reached, &run_time_test::guarded(&code, entries, &reached))
+        let (code, entries) =
+            (Code::new(subject.image, subject.opaque)?, subject.image.entries(symbols)?);
+        let mut flow = survey(&code).from(entries.clone())?;
+        // Such as a function that is called through a variable.
+        survey(&code)
+            .extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
+        let faults = report.faults.iter().map(|(pc, fault)| (*pc, Rule::Fault(fault.clone())));
+        self.scan(&code, &entries, &flow, faults.collect())
     }
 
-    fn scan(&self, code: &Code, indices: &[usize], guarded: &[usize]) -> Result<Scan, Refusal> {
-        let mut findings = exclusive_pairs::check(code, indices, self.allows_fence_in_pair)?;
-        for &index in indices {
-            let instruction = &code.listing.instructions[index];
-            if let Some(rule) =
-                self.forbidden.iter().find(|rule| rule.instruction.matches(instruction))
-                && !guarded.contains(&index)
-            {
-                let why = format!("not for the {}: {}", self.oldest_cpu, rule.reason);
-                findings.push(Finding::at(code.listing, index, why));
-            } else if self.is_undecoded(&instruction.text) {
-                return Err(code.listing.refuse(index, "objdump does not know this instruction"));
-            }
-            let misuse = (code.architecture.misuse)(instruction, None);
-            findings.extend(misuse.map(|why| Finding::at(code.listing, index, why)));
+    /// Why the CPU may not be given `instruction`, if there is a reason.
+    pub(crate) fn objection(&self, instruction: &Instruction) -> Option<Rule> {
+        let cpu = || self.oldest_cpu.to_owned();
+        match self.forbidden.iter().find(|rule| rule.instruction.matches(instruction)) {
+            Some(rule) => Some(Rule::Forbidden { cpu: cpu(), reason: rule.reason.clone() }),
+            None => Some(Rule::Lacking {
+                lack: self.instruction_set.lack(self.cpu?, instruction)?,
+                cpu: cpu(),
+            }),
         }
-        findings.sort();
-        findings.dedup();
-        Ok(Scan { instructions: indices.len(), findings })
     }
 
-    /// Such an instruction could be anything, a forbidden one too.
-    fn is_undecoded(&self, text: &str) -> bool {
-        let is_literal = text == ".long 0x0"
-            || text.starts_with(".word") && self.instruction_set == InstructionSet::Arm;
-        !is_literal
-            && (text.starts_with('.') || ["", "unknown"].contains(&text) || text.contains("(bad)"))
+    fn scan(
+        &self,
+        code: &Code,
+        entries: &[Pc],
+        flow: &Flow,
+        faults: Vec<(Pc, Rule)>,
+    ) -> Result<Scan, Refusal> {
+        let (mut found, mut refusal) = (Vec::new(), None);
+        let guarded = guarded(code, entries, flow)?;
+        for pc in flow.reached() {
+            let step = code.reached(pc);
+            let is_supplied = code.image.is_supplied(step.instruction.address);
+            // With no allow-list, it could be anything, a forbidden one too.
+            let is_unread =
+                self.cpu.is_none() && step.decoded.is_err() && step.instruction.is_data();
+            match self
+                .objection(&step.instruction)
+                .filter(|_| !is_supplied && !guarded.contains(&pc))
+            {
+                Some(Rule::Lacking { lack: Lack::Unlisted, .. }) if flow.swept.contains(&pc) => {
+                    refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
+                }
+                Some(rule) => found.push((pc, rule)),
+                None if is_unread => {
+                    refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
+                }
+                None => {}
+            }
+            for op in step.ops() {
+                if let Op::Require(Expr::Const(0), reason) = op {
+                    found.push((pc, Rule::Fault(Fault::Illegal(reason))));
+                }
+            }
+        }
+        let (allows_fence, findings) = (self.allows_fence_in_pair, &mut found);
+        Pairs { code, flow, allows_fence, findings, refusal: &mut refusal }.check()?;
+        let lost = |&(pc, register)| (pc, Rule::Fault(Fault::lost(code, pc, register)));
+        found.extend(flow.breaches.iter().map(lost).chain(faults));
+        found.sort_by_key(|(pc, _)| *pc);
+        let mut findings = Vec::new();
+        for (index, (pc, rule)) in found.iter().enumerate() {
+            let mut same_place = found[..index].iter().rev().take_while(|(other, _)| other == pc);
+            if !same_place.any(|(_, other)| other == rule) {
+                findings.push(Finding::at(code.image, *pc, rule.clone()));
+            }
+        }
+        let unknown_calls =
+            flow.outside.iter().filter(|name| !interpret::is_known(name)).cloned().collect();
+        match refusal {
+            Some(refusal) if findings.is_empty() => Err(refusal),
+            _ => Ok(Scan { instructions: flow.successors.len(), findings, unknown_calls }),
+        }
     }
 }
 
+/// The atomic instructions that run only once the CPU has been asked for them.
+fn guarded(code: &Code, entries: &[Pc], flow: &Flow) -> Result<BTreeSet<Pc>, Refusal> {
+    let mut tests = survey(code).feature_tests(flow)?;
+    if !tests.flags.is_empty() {
+        let assumed = |address, _| tests.flags.contains(&address).then_some(0);
+        let on_old_cpu = Survey { assumed: &assumed, sweep: Sweep::Never, ..survey(code) };
+        let reached = on_old_cpu.from(entries.iter().copied())?;
+        tests.guarded.retain(|&pc| !reached.reaches(pc));
+    }
+    Ok(tests.guarded)
+}
+
+/// The faults of the code that `report` met.
+pub fn faults(image: &Image, report: &Report) -> Vec<Finding> {
+    report
+        .faults
+        .iter()
+        .map(|(pc, fault)| Finding::at(image, *pc, Rule::Fault(fault.clone())))
+        .collect()
+}
+
 /// The instructions that lock-core's probes must contain and do not.
-pub fn missing(listing: &Listing, required: &[Required]) -> Result<Vec<Finding>, Refusal> {
+pub fn missing(image: &Image, required: &[Required]) -> Result<Vec<Finding>, Refusal> {
     let mut findings = Vec::new();
-    for rule in required {
-        let function = probes::symbol(&rule.probe);
-        let body = listing.function_at(listing.unique_entry(&function)?).body.clone();
-        if !listing.instructions[body]
-            .iter()
-            .any(|instruction| rule.instruction.matches(instruction))
-        {
-            findings.push(Finding {
-                function,
-                message: format!("has no `{}`: {}", rule.instruction, rule.reason),
-            });
+    for Required { probe, instruction: pattern, reason } in required {
+        let function = probes::symbol(probe);
+        if !image.instructions_of(&function)?.into_iter().any(|found| pattern.matches(found)) {
+            let rule = Rule::Missing { pattern: pattern.to_string(), reason: reason.clone() };
+            findings.push(Finding { function, instruction: None, rule });
         }
     }
     Ok(findings)

@@ -1,17 +1,16 @@
 //! Damaged input gives an error with a line in the file, or a verdict; never a panic or a hang.
 //! `FUZZ_CASES` and `FUZZ_SEED` make a longer run.
 
-use asm_check::listing::Listing;
+use asm_check::clients::{FenceKind, Subject, of_fence};
+use asm_check::image::Image;
 use asm_check::litmus::Test;
-use asm_check::obligations::{FenceKind, Subject, of_fence};
 use asm_check::rules::Rules;
-use asm_check::{InstructionSet::*, MemoryModel, probes};
+use asm_check::{InstructionSet::*, MemoryModel};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::litmus::PUBLISHED_FORM;
-use asm_check::listing::as_objdump;
 
 fn config() -> Config {
     let setting =
@@ -51,14 +50,14 @@ fn litmus_samples() -> Vec<String> {
     others.into_iter().chain([PUBLISHED_FORM]).map(str::to_owned).collect()
 }
 
-fn listing_samples() -> Vec<String> {
+fn code_samples() -> Vec<String> {
     [
-        "it: lock xadd %eax,0x8(%rsp,%rcx,4); movzbl (%rsp),%eax; call @it\t5: R_X86_64_PLT32\tit-0x4; ret",
+        "it: lock xadd %eax,0x8(%rsp,%rcx,4); movzbl (%rsp),%eax; call @it; ret",
         "it: ll v0,0(a0); ins v0,v1,0x1,0x2; sc v0,0(a0); beqzl v0,@it; nop; jr ra; nop",
         "it: stmg %r11,%r15,88(%r15); risbg %r2,%r0,63,191,33; tmll %r1,4; cije %r2,0,@it; br %r14",
         "it: save %sp, -128, %sp; membar #LoadLoad; movre %i0, 1, %i1; ld [ %fp + 8 ], %g1; ret; restore",
     ]
-    .map(as_objdump)
+    .map(str::to_owned)
     .into()
 }
 
@@ -73,17 +72,12 @@ proptest! {
     }
 
     #[test]
-    fn listings(text in damaged(listing_samples())) {
-        match Listing::parse(&text) {
-            Err(error) => prop_assert!((1..=text.lines().count()).contains(&error.line), "{error}"),
-            Ok(listing) => {
-                prop_assert!(probes::assembly(&listing).is_err());
-                for instruction_set in [X86_64, Mips, S390x, Sparc64] {
-                    let rules = Rules { instruction_set, oldest_cpu: "", forbidden: &[], allows_fence_in_pair: false };
-                    let subject = Subject { listing: &listing, instruction_set, memory_model: MemoryModel::Tso, is_big_endian: true, opaque: &|_| None };
-                    let _verdicts = (rules.scan_all(&listing), subject.check(&of_fence("it", "it", FenceKind::Read)));
-                }
-            }
+    fn code(text in damaged(code_samples())) {
+        for instruction_set in [X86_64, Mips, S390x, Sparc64, AArch64, Arm, PowerPc64, RiscV64] {
+            let (image, cpu) = (Image::from_text(instruction_set, true, &text), instruction_set.cpus().first());
+            let rules = Rules { instruction_set, oldest_cpu: "", cpu, forbidden: &[], allows_fence_in_pair: false };
+            let subject = Subject { image: &image, memory_model: MemoryModel::Tso, opaque: &|_| None };
+            let _verdicts = (rules.scan_all(&image, &|_| None), subject.check(&of_fence("it", "it", FenceKind::Read)));
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Each sound lock passes, and fails once one thing is changed.
 
-use asm_check::obligations::{
-    Acquire, FenceKind, Lock, Obligation, Opaque, Subject, of_fence, of_lock,
-};
+use asm_check::clients::{Acquire, FenceKind, Lock, Obligation, Subject, of_fence, of_lock};
+use asm_check::explain::Verdict;
+use asm_check::image::{Image, Opaque};
+use asm_check::rules;
 use asm_check::{InstructionSet, InstructionSet::*, MemoryModel, MemoryModel::*};
-
-use crate::support::listing;
 
 type Machine = (InstructionSet, MemoryModel);
 
@@ -17,11 +16,14 @@ fn check(
 ) -> String {
     let is_big_endian = matches!(instruction_set, PowerPc | Mips | S390x | Sparc64);
     let opaque = &|name: &str| (name == "nap").then_some(Opaque::Returns);
-    let subject =
-        Subject { listing: &listing(source), instruction_set, memory_model, is_big_endian, opaque };
-    match subject.check(obligations) {
-        Ok(report) => report.violations.iter().map(ToString::to_string).collect(),
-        Err(refusal) => format!("refused: {refusal}"),
+    let image = &Image::from_text(instruction_set, is_big_endian, source);
+    let subject = Subject { image, memory_model, opaque };
+    let report = subject.check(obligations);
+    let faults: String =
+        rules::faults(image, &report).iter().map(|f| format!("fault: {f}\n")).collect();
+    match Verdict::of(&subject, obligations.len(), report).violations {
+        Ok(violations) => faults + &violations.iter().map(ToString::to_string).collect::<String>(),
+        Err(doubt) => format!("{faults}refused: {doubt}"),
     }
 }
 

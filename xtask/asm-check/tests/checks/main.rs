@@ -1,9 +1,8 @@
 //! Hand-written listings and litmus tests, with the verdicts that the manuals give them.
 
 mod fuzz;
-mod listings;
 mod litmus;
 mod locks;
 mod rules;
 mod shapes;
-mod support;
+mod snapshots;

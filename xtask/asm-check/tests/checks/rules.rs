@@ -1,11 +1,17 @@
 use asm_check::InstructionSet::{self, *};
+use asm_check::image::Image;
 use asm_check::rules::Rules;
 
-use crate::support::listing;
-
 fn scan(instruction_set: InstructionSet, source: &str, allows_fence_in_pair: bool) -> String {
-    let rules = Rules { instruction_set, oldest_cpu: "old", forbidden: &[], allows_fence_in_pair };
-    match rules.scan_all(&listing(&format!("it: {source}"))) {
+    let rules = Rules {
+        instruction_set,
+        oldest_cpu: "old",
+        cpu: None,
+        forbidden: &[],
+        allows_fence_in_pair,
+    };
+    let image = Image::from_text(instruction_set, true, &format!("it: {source}"));
+    match rules.scan_all(&image, &|_| None) {
         Ok(scan) => scan.findings.iter().map(ToString::to_string).collect(),
         Err(refusal) => format!("refused: {refusal}"),
     }

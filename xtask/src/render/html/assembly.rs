@@ -1,5 +1,6 @@
 //! Each probe's code across the rows, with its barriers marked.
 
+use asm_check::image::without_label;
 use asm_check::mutate::Mutant;
 use asm_check::probes::GROUPS;
 use serde::Serialize;
@@ -72,7 +73,7 @@ fn lines<'a>(row: &'a RowResult, probe: &str) -> Option<Vec<Line<'a>>> {
         let mark = match mutants.iter().filter(|mutant| mutant.needed_for.is_some()).count() {
             _ if mutants.is_empty() => row
                 .instruction_set
-                .filter(|decoder| decoder.is_ordering(text))
+                .filter(|decoder| decoder.is_ordering(without_label(text)))
                 .map(|_| Mark::Ordering),
             0 => Some(Mark::Spare),
             needed if needed == mutants.len() => Some(Mark::Needed),

@@ -1,6 +1,6 @@
 //! Where a counterexample's boxes and arrows go: one column per thread, in program order.
 
-use asm_check::{Counterexample, EdgeKind, Node};
+use asm_check::explain::{Counterexample, EdgeKind, Node};
 use serde::Serialize;
 
 const CHARACTER_WIDTH: usize = 7;

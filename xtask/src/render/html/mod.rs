@@ -4,7 +4,7 @@ mod assembly;
 mod graph;
 
 use anyhow::Result;
-use asm_check::obligations::Violation;
+use asm_check::explain::Violation;
 use minijinja::{Value, context};
 
 use crate::report::Report;

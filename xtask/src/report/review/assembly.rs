@@ -1,7 +1,7 @@
 //! A change to one probe, in a few words.
 
 use asm_check::InstructionSet;
-use asm_check::listing::without_label;
+use asm_check::image::without_label;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// A change of more instructions than this is not spelled out, unless they order memory.

@@ -1,0 +1,76 @@
+//! What checking some obligations found.
+
+use std::collections::BTreeSet;
+
+use super::client::Topic;
+use crate::explore::Notes;
+use crate::image::{Image, Pc};
+use crate::interpret::{Assumption, Fault};
+use crate::{Refusal, explore};
+
+/// An obligation that does not hold.
+pub(crate) struct Failure {
+    pub obligation: String,
+    pub topic: Topic,
+    pub message: String,
+    /// Absent if the trouble is that nothing can happen at all.
+    pub witness: Option<explore::Witness>,
+}
+
+/// The outcome of checking some obligations.
+#[derive(Default)]
+pub struct Report {
+    /// In the obligations' order.
+    pub(crate) failures: Vec<Failure>,
+    /// What some allowed execution does wrong, and where.
+    pub(crate) faults: BTreeSet<(Pc, Fault)>,
+    /// Why some obligation could not be judged.
+    pub(crate) refusal: Option<Refusal>,
+    pub(crate) notes: Notes,
+    /// The addresses of the globals that the code stores to.
+    pub(crate) written_globals: BTreeSet<u64>,
+    /// By obligation, the instructions that it saw access or order memory.
+    pub(crate) exercised: Vec<BTreeSet<Pc>>,
+}
+
+/// What a verdict takes for granted, by name.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Assumptions {
+    /// The functions that were called and not followed, and so gave no ordering.
+    pub opaque: BTreeSet<String>,
+    /// Those that are in no file, and were taken to keep their contracts.
+    pub contracts: BTreeSet<String>,
+    /// The writable variables that were taken to start as the file has them.
+    pub globals: BTreeSet<String>,
+}
+
+impl Report {
+    /// Whether every obligation was searched, and holds.
+    pub(crate) fn is_clean(&self) -> bool {
+        self.failures.is_empty() && self.faults.is_empty() && self.refusal.is_none()
+    }
+
+    pub(crate) fn assumptions(&self, image: &Image) -> Assumptions {
+        let mut named = Assumptions::default();
+        for assumption in &self.notes.assumptions {
+            match assumption {
+                Assumption::Opaque(name) => named.opaque.insert(name.clone()),
+                Assumption::Contract(name) => named.contracts.insert(name.clone()),
+                Assumption::Global(address) => {
+                    named.globals.insert(match image.variable_at(*address, false) {
+                        Some((name, _)) => name,
+                        None => image.global_name(*address),
+                    })
+                }
+                Assumption::ThreadLocal(offset) => {
+                    let name = image.variable_at(*offset, true).map(|(name, _)| name);
+                    named.globals.insert(name.unwrap_or("a thread-local variable".to_owned()))
+                }
+            };
+        }
+        let helpers =
+            self.notes.executed.iter().map(|pc| pc.pointer()).filter(|&at| image.is_supplied(at));
+        named.contracts.extend(helpers.map(|address| image.function_name(address)));
+        named
+    }
+}

@@ -1,0 +1,265 @@
+//! Names for addresses, and addresses for names.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::memory::Contents;
+use super::names::readable_name;
+use super::{Image, Pc};
+use crate::isa::Marker;
+use crate::text::did_you_mean;
+use crate::{BadSymbol, Refusal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// Code that has the type of a function, or is global.
+    Function,
+    /// A local name for a place in code.
+    Label,
+    /// An IFUNC.
+    Indirect,
+    Data,
+    /// Its address counts from the thread pointer.
+    Thread,
+    Outside,
+    /// A section, a marker or the like.
+    Anonymous,
+}
+
+#[derive(Clone)]
+pub struct Symbol {
+    pub name: String,
+    /// And whether that is the default one.
+    pub version: Option<(String, bool)>,
+    pub kind: SymbolKind,
+    pub address: u64,
+    pub size: u64,
+    pub is_typed: bool,
+    pub is_local: bool,
+    pub is_weak: bool,
+    pub is_exported: bool,
+    /// It stands for another symbol, which defines the name.
+    pub is_copy: bool,
+    pub local_entry: u64,
+}
+
+/// A stretch of code under one name. Together they cover all code.
+pub struct Function {
+    pub name: String,
+    pub range: Range<u64>,
+    /// Otherwise it is what lies between the functions of a stripped file.
+    pub is_named: bool,
+}
+
+/// Where a name enters the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// With its mode bit.
+    pub pointer: u64,
+    /// Where its own module enters.
+    pub local_pointer: u64,
+    pub kind: SymbolKind,
+    pub is_exported: bool,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    pub all: Vec<Symbol>,
+    /// By address.
+    pub markers: Vec<(u64, Marker)>,
+    /// By address.
+    pub functions: Vec<Function>,
+    /// By readable name. Several names may share a place, and local ones may share a name.
+    pub entries: BTreeMap<String, Vec<Entry>>,
+    /// By either pointer, of functions and not labels.
+    pub by_pointer: BTreeMap<u64, Entry>,
+}
+
+impl Image {
+    /// Fills in all that follows from the list of symbols.
+    pub(super) fn index_symbols(&mut self) {
+        use SymbolKind::{Function, Indirect, Label};
+        let is_code = |s: &&Symbol| !s.is_copy && matches!(s.kind, Function | Label | Indirect);
+        let mut code: Vec<_> =
+            self.symbols.all.iter().filter(is_code).map(|s| (self.entry_of(s), s)).collect();
+        // Of several names for one place, objdump's choice comes first.
+        code.sort_by_key(|&(entry, symbol)| {
+            let Symbol { is_typed, is_local, is_weak, size, name, .. } = symbol;
+            (self.address_of(entry.pointer), !is_typed, is_local, is_weak, Reverse(size), name)
+        });
+        let (mut entries, mut by_pointer) = (BTreeMap::<_, Vec<Entry>>::new(), BTreeMap::new());
+        for &(entry, symbol) in &code {
+            let is_default = symbol.version.as_ref().is_none_or(|(_, is_default)| *is_default);
+            let versioned = symbol.version.as_ref().map(|(v, _)| format!("{}@{v}", symbol.name));
+            let bare = is_default.then(|| readable_name(&symbol.name));
+            for name in bare.into_iter().chain(versioned) {
+                let known = entries.entry(name).or_default();
+                if known.iter().all(|other| other.pointer != entry.pointer) {
+                    known.push(entry);
+                }
+            }
+            if entry.kind != Label {
+                for pointer in [entry.pointer, entry.local_pointer] {
+                    by_pointer.entry(pointer).or_insert(entry);
+                }
+            }
+        }
+        for (entry, symbol) in code.iter().filter(|(_, symbol)| symbol.version.is_some()) {
+            entries.entry(readable_name(&symbol.name)).or_insert_with(|| vec![*entry]);
+        }
+        let functions = self.divide_code(&code);
+        (self.symbols.entries, self.symbols.by_pointer) = (entries, by_pointer);
+        self.symbols.functions = functions;
+    }
+
+    fn entry_of(&self, symbol: &Symbol) -> Entry {
+        let mut pointer = self.descriptor_entry(symbol.address).unwrap_or(symbol.address);
+        // Only a function's own symbol has the mode bit.
+        if !symbol.is_typed && self.marker_at(pointer) == Some(Marker::SecondSet) {
+            pointer |= 1;
+        }
+        let local_pointer = pointer.wrapping_add(symbol.local_entry);
+        Entry { pointer, local_pointer, kind: symbol.kind, is_exported: symbol.is_exported }
+    }
+
+    fn divide_code(&self, code: &[(Entry, &Symbol)]) -> Vec<Function> {
+        let mut functions = Vec::new();
+        for section in self.memory.sections.iter().filter(|s| s.contents == Contents::Code) {
+            let address = |(entry, _): &(Entry, &Symbol)| self.address_of(entry.pointer);
+            let first = code.partition_point(|named| address(named) < section.address);
+            let mut starts = BTreeMap::from([(section.address, None)]);
+            // A label before this is inside a function.
+            let mut covered = 0;
+            for named in code[first..].iter().take_while(|named| address(named) < section.end()) {
+                let ((entry, symbol), start) = (named, address(named));
+                if entry.kind == SymbolKind::Label && start < covered {
+                    continue;
+                }
+                starts.entry(start).or_default().get_or_insert(&symbol.name);
+                // A descriptor's size may be its own, and not its code's.
+                let is_sized = symbol.size > 0 && self.address_of(symbol.address) == start;
+                covered = if is_sized { start.saturating_add(symbol.size) } else { u64::MAX };
+                if self.is_stripped && covered < section.end() {
+                    starts.entry(covered).or_default();
+                }
+            }
+            let ends = starts.keys().skip(1).copied().chain([section.end()]);
+            functions.extend(starts.iter().zip(ends).map(|((&start, name), end)| Function {
+                name: name.map_or_else(|| section.name.clone(), |name| readable_name(name)),
+                range: start..end,
+                is_named: name.is_some(),
+            }));
+        }
+        functions
+    }
+
+    /// What the last marker before `address` in its section says.
+    pub(super) fn marker_at(&self, address: u64) -> Option<Marker> {
+        let (markers, section) = (&self.symbols.markers, self.memory.section_at(address)?);
+        let &(at, marker) = markers[..markers.partition_point(|(at, _)| *at <= address)].last()?;
+        (at >= section.address).then_some(marker)
+    }
+
+    pub(crate) fn function_at(&self, address: u64) -> Option<&Function> {
+        let functions = &self.symbols.functions;
+        let after = functions.partition_point(|function| function.range.start <= address);
+        functions[..after].last().filter(|function| function.range.contains(&address))
+    }
+
+    /// The names of the functions and labels, demangled.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.symbols.entries.keys().map(String::as_str)
+    }
+
+    /// Those of the symbols that no file defines.
+    pub fn outside_names(&self) -> impl Iterator<Item = &str> {
+        self.outside.all().map(|(name, _)| name)
+    }
+
+    /// The one function with this name. A label counts only if there is none.
+    pub(crate) fn entry(&self, name: &str) -> Result<Pc, BadSymbol> {
+        let mut entries = self.symbols.entries.get(name).cloned().unwrap_or_default();
+        if entries.iter().any(|entry| entry.kind != SymbolKind::Label) {
+            entries.retain(|entry| entry.kind != SymbolKind::Label);
+        }
+        let (given, nearest) = (name.to_owned(), || did_you_mean(name, self.names()));
+        match entries[..] {
+            [Entry { kind: SymbolKind::Indirect, .. }] => Err(BadSymbol::Indirect(given)),
+            [entry] => Ok(Pc::at(entry.pointer)),
+            [] if self.outside_names().any(|used| used == name) => Err(BadSymbol::Undefined(given)),
+            [] if self.is_stripped => Err(BadSymbol::Stripped(given, nearest())),
+            [] => Err(BadSymbol::Missing(given, nearest())),
+            _ => Err(BadSymbol::Ambiguous(given, entries.len())),
+        }
+    }
+
+    /// Where each of these starts, or what is wrong with every one that does not.
+    pub(crate) fn entries(&self, names: &[&str]) -> Result<Vec<Pc>, Refusal> {
+        let bad: Vec<_> = names.iter().filter_map(|name| self.entry(name).err()).collect();
+        match bad.is_empty() {
+            true => Ok(names.iter().flat_map(|name| self.entry(name)).collect()),
+            false => Err(Refusal::Symbols(bad)),
+        }
+    }
+
+    /// The start of every function in the files, and of an object's code that has no name.
+    pub(crate) fn every_entry(&self) -> Vec<Pc> {
+        let is_own = |function: &&Function| {
+            let start = function.range.start;
+            let is_data = || {
+                self.symbols
+                    .all
+                    .iter()
+                    .any(|symbol| symbol.kind == SymbolKind::Data && symbol.address == start)
+            };
+            (function.is_named || !self.is_linked && !is_data())
+                && !self.outside.area.contains(&start)
+        };
+        let starts = self.symbols.functions.iter().filter(is_own).map(|f| f.range.start);
+        starts.map(|start| Pc::at(self.pointer_to(start))).collect()
+    }
+
+    /// `address`, with the mode bit that its function or marker gives it.
+    pub(super) fn pointer_to(&self, address: u64) -> u64 {
+        let earlier = self.symbols.by_pointer.range(..=address | 1).next_back();
+        let is_second = match self.marker_at(address) {
+            Some(Marker::Code) => false,
+            Some(Marker::SecondSet) => true,
+            _ => earlier.is_some_and(|(pointer, _)| pointer & 1 == 1),
+        };
+        address | u64::from(is_second && self.spelling().has_second_set)
+    }
+
+    /// Each global's symbol, and its bytes.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, Range<u64>)> {
+        let data = self.symbols.all.iter().filter(|symbol| symbol.kind == SymbolKind::Data);
+        data.map(|s| (s.name.as_str(), s.address..s.address.saturating_add(s.size.max(1))))
+    }
+
+    /// The variable at `address`, or at that offset from the thread pointer.
+    pub(crate) fn variable_at(&self, address: u64, is_thread_local: bool) -> Option<(String, u64)> {
+        let kind = if is_thread_local { SymbolKind::Thread } else { SymbolKind::Data };
+        let holds = |symbol: &&Symbol| {
+            symbol.kind == kind
+                && !symbol.name.is_empty()
+                && !symbol.name.starts_with(['.', '$'])
+                && address.wrapping_sub(symbol.address) < symbol.size.max(1)
+        };
+        let symbol = self.symbols.all.iter().find(holds)?;
+        Some((readable_name(&symbol.name), address.wrapping_sub(symbol.address)))
+    }
+
+    /// The name of the global at `address`, or else its place in its section.
+    pub(crate) fn global_name(&self, address: u64) -> String {
+        let in_section = || {
+            let section = self.memory.section_at(address)?;
+            Some((section.name.clone(), address - section.address))
+        };
+        match self.variable_at(address, false).or_else(in_section) {
+            Some((name, 0)) => name,
+            Some((name, offset)) => format!("{name}+{offset}"),
+            None => format!("{address:#x}"),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Calls a function as C would, and holds it to the calling convention.
+
+use std::rc::Rc;
+
+use super::{Fault, Halt, Machine, Moved, Stepper, Thread, Value, World};
+use crate::image::{Code, Pc};
+use crate::isa::{Binary, Reg, mask, sign_extend};
+
+/// Where a client's call returns to. No code lies there.
+const CLIENT: u64 = 0x0000_fff0;
+
+/// A client's call, as it was made.
+#[derive(Clone)]
+pub struct Call {
+    entry: Pc,
+    stack_pointer: u64,
+    /// How many arguments are on the stack.
+    pushed: usize,
+    saved: Rc<[(Reg, u32, Value)]>,
+}
+
+/// The C type that a try-lock returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResultType {
+    Bool,
+    Int,
+}
+
+impl ResultType {
+    pub fn bits(self) -> u32 {
+        if self == Self::Bool { 8 } else { 32 }
+    }
+}
+
+impl Thread {
+    /// Each argument takes a word.
+    pub fn call(&mut self, machine: &Machine, entry: Pc, arguments: &[u64]) {
+        let architecture = machine.code.architecture;
+        let (abi, word) = (&architecture.abi, architecture.word_bytes);
+        for number in 0..architecture.registers {
+            // A function may take more arguments than it is given, which is no fault of its own.
+            let is_argument = abi.arguments.contains(&number);
+            let value = if is_argument { Value::arbitrary } else { Value::garbage };
+            self.set(Reg(number), value(number.into()));
+        }
+        let (top, link) = (machine.stack_top(self.number), CLIENT - abi.return_offset);
+        let memory = &mut self.locals.memory;
+        memory.forget(machine.thread_memory(self.number)..top + 0x1_0000);
+        let mut stack_pointer = top.wrapping_add_signed(-abi.stack_bias);
+        if abi.link.is_none() {
+            stack_pointer -= u64::from(word);
+            memory.store(stack_pointer, word, link.into());
+        }
+        let (in_registers, pushed) = arguments.split_at(arguments.len().min(abi.arguments.len()));
+        let slots =
+            (stack_pointer.wrapping_add_signed(abi.stack_arguments)..).step_by(word as usize);
+        slots.zip(pushed).for_each(|(slot, &value)| memory.store(slot, word, value.into()));
+        for (&number, &value) in abi.arguments.iter().zip(in_registers) {
+            self.set(Reg(number), (value & mask(8 * word)).into());
+        }
+        for (register, value) in [
+            (Some(abi.stack_pointer), stack_pointer),
+            (abi.link, link),
+            (abi.entry_address, entry.pointer()),
+            (abi.table_pointer, machine.code.image.table()),
+            (Some(abi.thread_storage.pointer), machine.thread_pointer(self.number)),
+        ] {
+            register.into_iter().for_each(|register| self.set(register, value.into()));
+        }
+        let saved =
+            abi.saved.iter().flat_map(|(numbers, bits)| numbers.clone().map(|n| (Reg(n), *bits)));
+        let saved = saved.chain([(abi.thread_storage.pointer, 8 * word)]);
+        let saved = saved.map(|(register, bits)| (register, bits, self.get(register))).collect();
+        self.call = Some(Call { entry, stack_pointer, pushed: pushed.len(), saved });
+        (self.next, self.departure, self.reservation) = (Some(entry), None, None);
+    }
+
+    /// What the last call returned, with only the bits that the convention defines for its type.
+    pub fn result(&self, machine: &Machine, of: ResultType) -> Result<Value, Fault> {
+        let abi = &machine.code.architecture.abi;
+        let whole = self.get(abi.result).low(of.bits().max(abi.extends_to));
+        let Some(narrow) = whole.known(of.bits()) else { return Ok(whole.low(of.bits())) };
+        let extended = match of {
+            ResultType::Bool => narrow & 1,
+            ResultType::Int => sign_extend(narrow, 32) & mask(abi.extends_to.max(32)),
+        };
+        match (whole.bits ^ extended) & !whole.unknown {
+            0 => Ok(whole.low(of.bits())),
+            _ => Err(Fault::MalformedResult(whole.bits & !whole.unknown)),
+        }
+    }
+}
+
+/// What the function at `pc` calls `register`.
+fn register_name(code: &Code, pc: Pc, register: Reg) -> Option<String> {
+    let instructions = code.image.sweep(code.image.body_around(pc)).ok()?;
+    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '%';
+    let mut words =
+        instructions.iter().flat_map(|(_, found)| found.parts().1.split(|c| !is_part(c)));
+    words
+        .find(|word| (code.architecture.register)(word) == Some(register))
+        .map(|w| format!("`{w}`"))
+}
+
+impl Fault {
+    /// For the return at `pc`.
+    pub(crate) fn lost(code: &Code, pc: Pc, register: Reg) -> Self {
+        Self::SavedRegister(register_name(code, pc, register).unwrap_or("a register".to_owned()))
+    }
+}
+
+impl<W: World> Stepper<'_, W> {
+    pub(super) fn is_client(&self, pointer: u64) -> bool {
+        self.thread.call.is_some() && self.machine.code.image.address_of(pointer) == CLIENT
+    }
+
+    pub(super) fn return_to_client(&mut self) -> Result<Moved, Halt> {
+        let (code, call) = (&self.machine.code, self.thread.call.take().expect("it was called"));
+        let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
+        let popped = if abi.link.is_none() { word.into() } else { 0 };
+        if self.thread.get(abi.stack_pointer).known(8 * word) != Some(call.stack_pointer + popped) {
+            return Err(self.fault(Fault::StackPointer));
+        }
+        let is_lost = |(register, bits, then): &&(Reg, u32, Value)| {
+            !self.thread.get(*register).is_copy_of(*then, *bits)
+        };
+        if let Some(&(register, ..)) = call.saved.iter().find(is_lost) {
+            return Err(self.fault(Fault::lost(code, self.site, register)));
+        }
+        self.thread.next = None;
+        Ok(Moved::Returned(self.site))
+    }
+
+    /// Rewriting the same value is no change.
+    pub(super) fn check_callers_frame(
+        &mut self,
+        address: u64,
+        bytes: u32,
+        value: Value,
+    ) -> Result<(), Halt> {
+        let Some(call) = &self.thread.call else { return Ok(()) };
+        let code = &self.machine.code;
+        let (abi, word) = (&code.architecture.abi, i64::from(code.architecture.word_bytes));
+        let arguments = abi.stack_arguments..abi.stack_arguments + word * call.pushed as i64;
+        let areas = (abi.save_areas)(code.image.file_flags(call.entry));
+        let is_callers = |offset: &i64| {
+            (abi.stack_bias..0x1_0000).contains(offset)
+                && !arguments.contains(offset)
+                && !areas.iter().any(|area| area.contains(offset))
+        };
+        let start = address.wrapping_sub(call.stack_pointer) as i64;
+        match (start..start + i64::from(bytes)).find(is_callers) {
+            Some(offset) if !value.is_copy_of(self.load_own(address, bytes), 8 * bytes) => {
+                Err(self.fault(Fault::CallersFrame(offset - abi.stack_bias)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn stack_word(&mut self, offset: i64) -> Value {
+        let architecture = self.machine.code.architecture;
+        match self.thread.get(architecture.abi.stack_pointer).known(self.machine.word_bits()) {
+            Some(top) => self.load_own(top.wrapping_add_signed(offset), architecture.word_bytes),
+            None => Value::UNKNOWN,
+        }
+    }
+
+    /// An argument of the function that is being entered, from 0.
+    pub(super) fn argument(&mut self, position: usize) -> Value {
+        let architecture = self.machine.code.architecture;
+        let (abi, word) = (&architecture.abi, i64::from(architecture.word_bytes));
+        match abi.arguments.get(position) {
+            Some(&number) => self.thread.get(Reg(number)).low(self.machine.word_bits()),
+            None => self
+                .stack_word(abi.stack_arguments + word * (position - abi.arguments.len()) as i64),
+        }
+    }
+
+    /// Where the function that is being entered returns to.
+    pub(super) fn return_address(&mut self) -> Value {
+        let abi = &self.machine.code.architecture.abi;
+        let link = abi.link.map(|link| self.thread.get(link)).unwrap_or_else(|| self.stack_word(0));
+        link.binary(Binary::Add, abi.return_offset.into())
+    }
+
+    /// Destroys all that a function which is not followed may, but its result.
+    pub(super) fn finish_call(&mut self) {
+        let code = &self.machine.code;
+        let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
+        let stack_pointer = self.thread.get(abi.stack_pointer);
+        if let Some(top) = stack_pointer.known(8 * word) {
+            let bottom = self.machine.thread_memory(self.thread.number);
+            self.thread.locals.memory.forget(bottom..top.wrapping_add_signed(abi.stack_bias));
+        }
+        if abi.link.is_none() {
+            self.set(abi.stack_pointer, stack_pointer.binary(Binary::Add, u64::from(word).into()));
+        }
+        let is_destroyed = |&number: &u8| (abi.is_scratch)(number) && Reg(number) != abi.result;
+        for number in (0..code.architecture.registers).filter(is_destroyed) {
+            self.set(Reg(number), Value::garbage(self.site.pointer() << 8 | u64::from(number)));
+        }
+        self.thread.reservation = None;
+    }
+}

@@ -1,0 +1,35 @@
+//! What code can do wrong on any machine, whatever the other threads do.
+
+/// What a running thread did that no CPU or calling convention allows.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
+#[expect(missing_docs, reason = "each has its message")]
+pub enum Fault {
+    #[error("{0}")]
+    Illegal(&'static str),
+    #[error("its address is not aligned to its {0} bytes")]
+    Misaligned(u32),
+    #[error("it uses the address {0:#x}, where there is no memory")]
+    WildPointer(u64),
+    #[error("its address comes from a register that was never set, or that a call destroyed")]
+    GarbagePointer,
+    #[error("it stores to read-only memory")]
+    ReadOnly,
+    #[error("it jumps to {0:#x}, where there is no code")]
+    WildJump(u64),
+    #[error("the code ends without returning")]
+    RunsOff,
+    #[error("a jump in a delay slot is unpredictable")]
+    JumpInDelaySlot,
+    #[error("it stops the program, though the thread has not waited")]
+    Crash,
+    #[error("its address or size is not that of its load-linked, so it may fail for ever")]
+    OtherReservation,
+    #[error("it changes its caller's frame, {0} bytes above the stack pointer that it was given")]
+    CallersFrame(i64),
+    #[error("it returns with another stack pointer than it was given")]
+    StackPointer,
+    #[error("it returns with {0} changed, which the calling convention says to keep")]
+    SavedRegister(String),
+    #[error("it returns {0:#x}, which is not how the calling convention passes its type")]
+    MalformedResult(u64),
+}

@@ -1,0 +1,69 @@
+//! A thread's own memory. What is stored there keeps its dependencies.
+
+use std::ops::Range;
+
+use super::Value;
+use crate::isa::Binary;
+
+#[derive(Clone, Default)]
+pub struct Private {
+    /// Oldest first.
+    stores: Vec<(Range<u64>, Value)>,
+}
+
+/// How many bits up the `bytes` at `offset` lie, in a word of `size` bytes.
+pub fn lane_shift(offset: u64, bytes: u32, size: u32, is_big_endian: bool) -> u64 {
+    8 * if is_big_endian { u64::from(size - bytes) - offset } else { offset }
+}
+
+impl Private {
+    pub fn store(&mut self, address: u64, bytes: u32, value: Value) {
+        let place = address..address + u64::from(bytes);
+        self.forget(place.clone());
+        self.stores.push((place, value.low(8 * bytes)));
+    }
+
+    /// Drops the stores that lie wholly in `range`.
+    pub fn forget(&mut self, range: Range<u64>) {
+        self.stores.retain(|(old, _)| old.start < range.start || old.end > range.end);
+    }
+
+    pub fn forget_counters(&mut self, earlier: &Self) {
+        for (place, value) in &mut self.stores {
+            if let Some((_, before)) = earlier.stores.iter().find(|(old, _)| old == place) {
+                value.forget_if_counting(*before);
+                *value = value.low(8 * (place.end - place.start) as u32);
+            }
+        }
+    }
+
+    /// `initial` gives a byte that has not been stored to.
+    pub fn load(
+        &self,
+        address: u64,
+        bytes: u32,
+        is_big_endian: bool,
+        mut initial: impl FnMut(u64) -> Value,
+    ) -> Value {
+        let whole = address..address + u64::from(bytes);
+        let overlaps =
+            |(old, _): &&(Range<u64>, Value)| old.start < whole.end && whole.start < old.end;
+        if let Some((_, value)) =
+            self.stores.iter().rfind(overlaps).filter(|(old, _)| *old == whole)
+        {
+            return *value;
+        }
+        let mut byte = |at: u64| match self.stores.iter().rfind(|(old, _)| old.contains(&at)) {
+            Some((old, value)) => {
+                let shift =
+                    lane_shift(at - old.start, 1, (old.end - old.start) as u32, is_big_endian);
+                value.binary(Binary::Shr, shift.into())
+            }
+            None => initial(at),
+        };
+        whole.clone().fold(Value::from(0), |word, at| {
+            let shift = lane_shift(at - address, 1, bytes, is_big_endian);
+            word.binary(Binary::Or, byte(at).low(8).binary(Binary::Shl, shift.into()))
+        })
+    }
+}

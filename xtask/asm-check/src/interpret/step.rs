@@ -1,0 +1,196 @@
+//! Runs one instruction, and moves on from it.
+
+use super::{Fault, Halt, Jump, Machine, Origin, Stepper, Thread, Value, World};
+use crate::Unsupported;
+use crate::image::{Destination, Pc};
+use crate::isa::{DelaySlot, Expr, Op, Reg};
+use crate::memory_model::{Dependencies, Kind};
+
+/// How control left an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moved {
+    On,
+    /// Into a function, which will come back here.
+    Called(Pc),
+    Jumped(Pc),
+    /// Back to the client, by this instruction.
+    Returned(Pc),
+}
+
+impl Thread {
+    /// Whether the next instruction may ask the world to choose. It errs towards yes.
+    pub fn may_choose(&self, machine: &Machine) -> bool {
+        let is_plain = |op: &Op| matches!(op, Op::Set(..) | Op::Store(..) | Op::Fence(_));
+        let step = self.next.and_then(|pc| machine.code.step(pc).ok()?);
+        self.delayed.is_some() || step.is_none_or(|step| !step.ops().iter().all(is_plain))
+    }
+
+    pub fn step(&mut self, machine: &Machine, world: &mut impl World) -> Result<Moved, Halt> {
+        let site = self.next.expect("it is running code");
+        Stepper { thread: self, machine, world, site, condition: Dependencies::NONE }.step()
+    }
+}
+
+impl<W: World> Stepper<'_, W> {
+    fn step(&mut self) -> Result<Moved, Halt> {
+        let code = &self.machine.code;
+        let step = code.step(self.site)?.ok_or_else(|| self.fault(Fault::RunsOff))?;
+        let decoded = step.decoded.as_ref().map_err(|what| self.refuse(what.clone()))?;
+        let jump = self.run(&decoded.ops, decoded.jumps())?;
+        let after_slot = || match code.step(step.next)? {
+            Some(slot) => Ok(slot.next),
+            None => Err(Halt::Fault(Fault::RunsOff, self.site)),
+        };
+        match (self.thread.delayed.take(), decoded.delay_slot, jump) {
+            (Some(_), Some(_), _) | (Some(_), _, Some(_)) => {
+                Err(self.fault(Fault::JumpInDelaySlot))
+            }
+            (Some(jump), None, None) | (None, None | Some(DelaySlot::Never), Some(jump)) => {
+                self.site = jump.site;
+                self.jump(jump, step.next)
+            }
+            (None, Some(DelaySlot::IfTaken | DelaySlot::Never), None) => {
+                let next = after_slot()?;
+                self.fall_to(next)
+            }
+            (None, _, jump) => {
+                self.thread.delayed = jump;
+                self.fall_to(step.next)
+            }
+        }
+    }
+
+    pub(super) fn run(&mut self, ops: &[Op], is_branch: bool) -> Result<Option<Jump>, Halt> {
+        let mut jump = None;
+        for op in ops {
+            match op {
+                Op::Set(register, value) => self.set(*register, self.evaluate(value)),
+                Op::Load(register, access) => {
+                    let value = self.load(access)?;
+                    self.set(*register, value);
+                }
+                Op::Store(value, access) => self.store(self.evaluate(value), access)?,
+                Op::StoreConditional { value, access, failed } => {
+                    let outcome = self.store_conditional(self.evaluate(value), access)?;
+                    self.set(*failed, outcome);
+                }
+                Op::Update { old, new, expected, access } => {
+                    self.update(*old, new, expected.as_ref(), access)?
+                }
+                Op::Fence(orders) => self.world.record(self.origin(), Kind::Fence(*orders))?,
+                Op::Refetch => self.world.record(self.origin(), Kind::Refetch)?,
+                Op::ClearReservation => self.thread.reservation = None,
+                Op::Prefetch => {}
+                Op::SystemCall => self.system_call()?,
+                Op::Require(condition, reason) => {
+                    if self.evaluate(condition).is_true() == Some(false) {
+                        return Err(self.fault(Fault::Illegal(reason)));
+                    }
+                }
+                Op::Only(condition) if self.decide(self.evaluate(condition), is_branch)? => {}
+                Op::Only(_) => break,
+                Op::Jump { to, is_call } => {
+                    jump = Some(Jump { site: self.site, to: self.evaluate(to), is_call: *is_call })
+                }
+                Op::Trap => return Err(self.fault(Fault::Crash)),
+            }
+        }
+        Ok(jump)
+    }
+
+    /// A branch orders all that follows it; any other condition, only its own instruction.
+    fn decide(&mut self, condition: Value, is_branch: bool) -> Result<bool, Halt> {
+        if is_branch {
+            self.thread.control = self.thread.control | condition.from;
+        } else {
+            self.condition = condition.from;
+        }
+        match condition.is_true() {
+            Some(is_met) => Ok(is_met),
+            None => self.world.note_guess(self.site).map(|()| self.world.choose(2) == 0),
+        }
+    }
+
+    fn fall_to(&mut self, next: Pc) -> Result<Moved, Halt> {
+        self.machine.code.step(next)?.ok_or_else(|| self.fault(Fault::RunsOff))?;
+        self.thread.next = Some(next);
+        Ok(Moved::On)
+    }
+
+    /// `following` is where a call comes back to.
+    fn jump(&mut self, Jump { site, to, is_call }: Jump, following: Pc) -> Result<Moved, Halt> {
+        let code = &self.machine.code;
+        self.thread.control = self.thread.control | to.from;
+        if code.is_own(site) || self.thread.departure.is_none() || is_call {
+            self.thread.departure = Some(site);
+        }
+        let pointer = match to.known(self.machine.word_bits()) {
+            Some(pointer) => pointer,
+            None if to.is_garbage => return Err(self.fault(Fault::GarbagePointer)),
+            None => return Err(self.refuse(Unsupported::UnknownJump)),
+        };
+        if self.is_client(pointer) {
+            return self.return_to_client();
+        }
+        let destination = code.destination(pointer, is_call)?;
+        if let Destination::Code(target) = destination {
+            self.thread.next = Some(target);
+            return Ok(match is_call {
+                // It only reads the program counter.
+                true if target == following => Moved::On,
+                true => Moved::Called(following),
+                false => Moved::Jumped(target),
+            });
+        }
+        // Whatever goes wrong now is the call's doing, and not a stub's.
+        self.site = self.thread.departure.unwrap_or(site);
+        let back = self.return_address();
+        match destination {
+            Destination::Opaque(name, opaque) => self.skip(name, opaque)?,
+            Destination::Outside(name) => self.call_library(name)?,
+            _ => return Err(self.fault(Fault::WildJump(pointer))),
+        }
+        self.finish_call();
+        // A call that ends its function is one that the compiler knew not to return.
+        let body = code.image.body_around(self.site);
+        if back
+            .known(self.machine.word_bits())
+            .is_some_and(|back| code.image.address_of(back) == body.end)
+        {
+            return Err(Halt::Left);
+        }
+        let moved = self.jump(Jump { site: self.site, to: back, is_call: false }, following)?;
+        Ok(if is_call && moved == Moved::Jumped(following) { Moved::On } else { moved })
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        Origin { site: Some(self.site), control: self.thread.control | self.condition }
+    }
+
+    pub(super) fn fault(&self, fault: Fault) -> Halt {
+        Halt::Fault(fault, self.site)
+    }
+
+    pub(super) fn refuse(&self, what: Unsupported) -> Halt {
+        self.machine.code.refuse(self.site, what).into()
+    }
+
+    pub(super) fn set(&mut self, register: Reg, value: Value) {
+        self.thread.set(register, value.depending(self.condition.only_picked()));
+    }
+
+    pub(super) fn evaluate(&self, expression: &Expr) -> Value {
+        match expression {
+            Expr::Const(bits) => (*bits).into(),
+            Expr::Reg(register) => self.thread.get(*register),
+            Expr::Unknown => Value::arbitrary(self.site.pointer()),
+            Expr::Unary(operator, operand) => self.evaluate(operand).unary(*operator),
+            Expr::Binary(operator, operands) => {
+                self.evaluate(&operands[0]).binary(*operator, self.evaluate(&operands[1]))
+            }
+            Expr::Select(operands) => self
+                .evaluate(&operands[0])
+                .select(self.evaluate(&operands[1]), self.evaluate(&operands[2])),
+        }
+    }
+}

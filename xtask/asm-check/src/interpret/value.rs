@@ -1,0 +1,172 @@
+//! A value that may be only partly known, and the loads that it came from.
+
+use crate::isa::{Binary, Unary, mask};
+use crate::memory_model::Dependencies;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    /// Where `unknown` is 1, these are a sample of what it could be. No decision rests on a
+    /// sample, but it shows whether an unknown value was put back as it was.
+    pub bits: u64,
+    pub unknown: u64,
+    pub from: Dependencies,
+    /// It is whatever a register was left holding, or an offset from that.
+    pub is_garbage: bool,
+}
+
+impl From<u64> for Value {
+    fn from(bits: u64) -> Self {
+        Self { bits, unknown: 0, ..Self::UNKNOWN }
+    }
+}
+
+impl Value {
+    pub const UNKNOWN: Self = Self {
+        bits: 0x5bd1_e995_c6a4_a793,
+        unknown: !0,
+        from: Dependencies::NONE,
+        is_garbage: false,
+    };
+
+    /// An unknown value whose sample differs, in every byte, from those of most other seeds.
+    pub fn arbitrary(seed: u64) -> Self {
+        let mixed = (seed ^ Self::UNKNOWN.bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self { bits: mixed ^ (mixed >> 29) ^ (mixed >> 47), ..Self::UNKNOWN }
+    }
+
+    pub fn garbage(seed: u64) -> Self {
+        Self { is_garbage: true, ..Self::arbitrary(seed) }
+    }
+
+    /// The low bits, if they are all known.
+    pub fn known(self, bits: u32) -> Option<u64> {
+        (self.unknown & mask(bits) == 0).then_some(self.bits & mask(bits))
+    }
+
+    /// Whether it is not 0, if that is known.
+    pub fn is_true(self) -> Option<bool> {
+        (self.lowest() != 0 || self.unknown == 0).then_some(self.lowest() != 0)
+    }
+
+    /// Whether its low bits are a copy of those of `other`, known or not.
+    pub fn is_copy_of(self, other: Self, bits: u32) -> bool {
+        ((self.bits ^ other.bits) | (self.unknown ^ other.unknown)) & mask(bits) == 0
+    }
+
+    pub fn depending(self, on: Dependencies) -> Self {
+        Self { from: self.from | on, ..self }
+    }
+
+    pub fn low(self, bits: u32) -> Self {
+        self.binary(Binary::And, mask(bits).into())
+    }
+
+    /// Makes it unknown if it differs from `before`, and no load is the cause.
+    pub fn forget_if_counting(&mut self, before: Self) {
+        let differs = (self.bits ^ before.bits) & !(self.unknown | before.unknown) != 0;
+        if differs && self.from.picked | before.from.picked == 0 {
+            *self = Self::UNKNOWN;
+        }
+    }
+
+    fn lowest(self) -> u64 {
+        self.bits & !self.unknown
+    }
+
+    fn highest(self) -> u64 {
+        self.bits | self.unknown
+    }
+
+    pub fn binary(self, operator: Binary, other: Self) -> Self {
+        let (sample, either) =
+            (operator.apply(self.bits, other.bits), self.unknown | other.unknown);
+        let unknown = match sample {
+            None => !0,
+            Some(_) if either == 0 => 0,
+            Some(_) => self.unknown_in(operator, other),
+        };
+        let is_offset = |base: Self, by: Self| base.is_garbage && by.unknown == 0;
+        Self {
+            bits: sample.unwrap_or(Self::UNKNOWN.bits),
+            unknown,
+            from: self.from | other.from,
+            is_garbage: (is_offset(self, other) || is_offset(other, self)) && unknown as u32 == !0,
+        }
+    }
+
+    /// The bits of the result that the operands' unknown ones can change.
+    fn unknown_in(self, operator: Binary, other: Self) -> u64 {
+        let either = self.unknown | other.unknown;
+        let (low, high) = ((self.lowest(), other.lowest()), (self.highest(), other.highest()));
+        // The bits in which the least and greatest results differ are those that a carry decides.
+        match operator {
+            Binary::Add => (low.0.wrapping_add(low.1) ^ high.0.wrapping_add(high.1)) | either,
+            Binary::Sub => (low.0.wrapping_sub(high.1) ^ high.0.wrapping_sub(low.1)) | either,
+            Binary::Mul if high.0 == 0 || high.1 == 0 => 0,
+            Binary::Mul => !mask(either.trailing_zeros()),
+            Binary::And => either & high.0 & high.1,
+            Binary::Or => either & !(low.0 | low.1),
+            Binary::Xor => either,
+            Binary::Shl | Binary::Shr | Binary::ShrSigned if other.unknown == 0 => {
+                operator.apply(self.unknown, other.bits).unwrap_or(!0)
+            }
+            Binary::Equal => u64::from((self.bits ^ other.bits) & !either == 0),
+            Binary::Below => u64::from((high.0 < low.1) != (low.0 < high.1)),
+            _ => !0,
+        }
+    }
+
+    pub fn unary(self, operator: Unary) -> Self {
+        let unknown = match operator {
+            Unary::ReverseBits | Unary::SwapBytes => operator.apply(self.unknown),
+            _ if operator.apply(self.lowest()) == operator.apply(self.highest()) => 0,
+            Unary::LeadingZeros | Unary::CountOnes => 0x7f,
+        };
+        Self { bits: operator.apply(self.bits), unknown, from: self.from, is_garbage: false }
+    }
+
+    pub fn select(self, if_met: Self, if_not: Self) -> Self {
+        let mut chosen = if self.bits != 0 { if_met } else { if_not };
+        if self.is_true().is_none() {
+            let unknown = if_met.unknown | if_not.unknown | (if_met.bits ^ if_not.bits);
+            chosen = Self { bits: chosen.bits, unknown, ..Self::UNKNOWN };
+        }
+        chosen.depending(self.from.only_picked())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::isa::Binary::*;
+
+    /// A value, and the same with some bits hidden.
+    fn partly_hidden() -> impl Strategy<Value = (Value, Value)> {
+        let bits =
+            || prop_oneof![any::<u64>(), 0..70u64, any::<i8>().prop_map(|small| small as u64)];
+        (bits(), prop_oneof![Just(0), bits()]).prop_map(|(bits, unknown)| {
+            (bits.into(), Value { bits: bits ^ unknown, unknown, ..Value::UNKNOWN })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_bit_called_known_is_right((a, hidden_a) in partly_hidden(), (b, hidden_b) in partly_hidden()) {
+            for operator in [Add, Sub, Mul, MulHigh, MulHighSigned, Div, DivSigned, And, Or, Xor, Shl, Shr, ShrSigned, Equal, Below] {
+                let (exact, partial) = (a.binary(operator, b), hidden_a.binary(operator, hidden_b));
+                prop_assert_eq!(exact.known(64), operator.apply(a.bits, b.bits));
+                prop_assert_eq!(exact.unknown & !partial.unknown, 0);
+                prop_assert_eq!((exact.bits ^ partial.bits) & !partial.unknown, 0, "{:?}", operator);
+            }
+            for operator in [Unary::LeadingZeros, Unary::CountOnes, Unary::ReverseBits, Unary::SwapBytes] {
+                let partial = hidden_a.unary(operator);
+                prop_assert_eq!((operator.apply(a.bits) ^ partial.bits) & !partial.unknown, 0);
+            }
+        }
+    }
+}

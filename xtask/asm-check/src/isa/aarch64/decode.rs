@@ -1,0 +1,45 @@
+//! Branches, and the way to each other class of instruction. Arm ARM (DDI 0487), section C3.1.
+
+use super::registers::{LINK, condition, general, value};
+use super::{atomic, integer, memory, system, vector};
+use crate::isa::{Decoded, Parts};
+
+type Class = fn(&Parts, &mut Decoded) -> Option<()>;
+
+pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
+    const CLASSES: [Class; 6] =
+        [branch, system::decode, atomic::decode, memory::decode, integer::decode, vector::decode];
+    // Pairs and vectors lie the other way round there.
+    if parts.instruction.is_big_endian {
+        return None;
+    }
+    // Classes share mnemonics, so one may give up halfway.
+    *out = CLASSES.into_iter().find_map(|class| {
+        let mut decoded = Decoded::default();
+        class(parts, &mut decoded).map(|()| decoded)
+    })?;
+    Some(())
+}
+
+/// Pointers are never signed, as on a CPU without pointer authentication or with it turned off.
+fn branch(parts: &Parts, out: &mut Decoded) -> Option<()> {
+    let first = || parts.operand(0).filter(|name| general(name).is_some()).and_then(value);
+    let tested = || Some(first()?.bit(parts.position(1)?));
+    let next = parts.instruction.end();
+    match parts.mnemonic {
+        "b" | "b.al" | "b.nv" | "bc.al" | "bc.nv" => out.jump(parts.target()?),
+        "bl" => out.call(parts.target()?, LINK, next),
+        "ret" | "retaa" | "retab" if parts.operands.is_empty() => out.jump(LINK),
+        "ret" | "br" | "braa" | "brab" | "braaz" | "brabz" => out.jump(first()?),
+        "blr" | "blraa" | "blrab" | "blraaz" | "blrabz" => out.call(first()?, LINK, next),
+        "cbz" => out.branch(first()?.equals_zero(), parts.target()?),
+        "cbnz" => out.branch(first()?.differs(0), parts.target()?),
+        "tbz" => out.branch(tested()?.equals_zero(), parts.target()?),
+        "tbnz" => out.branch(tested()?, parts.target()?),
+        other => {
+            let name = other.strip_prefix("b.").or_else(|| other.strip_prefix("bc."))?;
+            out.branch(condition(name)?, parts.target()?);
+        }
+    }
+    Some(())
+}

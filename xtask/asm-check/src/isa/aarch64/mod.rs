@@ -1,0 +1,79 @@
+//! A64, little-endian. The calling convention is the "Procedure Call Standard for the Arm 64-bit
+//! Architecture" (AAPCS64), and the system calls are those of Linux's `asm-generic/unistd.h`.
+
+mod atomic;
+mod cpus;
+mod decode;
+mod integer;
+mod lanes;
+mod memory;
+mod needs;
+mod pairs;
+mod registers;
+mod relocations;
+mod scalable;
+mod supplied;
+mod system;
+mod vector;
+mod weaken;
+
+use self::registers::{LINK, STACK, THREAD};
+use super::{
+    Abi, Alignment, Architecture, Kernel, Linking, Marker, Reg, Spelling, SystemCall, ThreadStorage,
+};
+
+pub static AARCH64: Architecture = Architecture {
+    word_bytes: 8,
+    registers: THREAD.0 + 1,
+    register: registers::general,
+    decode: decode::decode,
+    weaken: weaken::weaken,
+    alignment: Alignment::Ordered,
+    spelling: Spelling {
+        comments: &["//", " ; "],
+        markers: &[("$x", Marker::Code), ("$d", Marker::Data)],
+        ..Spelling::PLAIN
+    },
+    abi: Abi {
+        arguments: &[0, 1, 2, 3, 4, 5, 6, 7],
+        stack_arguments: 0,
+        result: Reg(0),
+        extends_to: 0,
+        stack_pointer: STACK,
+        stack_bias: 0,
+        link: Some(LINK),
+        return_offset: 0,
+        // x19 to x29, and d8 to d15. Linux leaves x18 to any function.
+        saved: &[(19..=29, 64), (40..=47, 64)],
+        is_scratch: |number| !matches!(number, 19..=31 | 40..=47) && number != THREAD.0,
+        save_areas: |_| &[],
+        entry_address: None,
+        table_pointer: None,
+        thread_storage: ThreadStorage::after(THREAD, 16),
+    },
+    kernel: Kernel {
+        number: Reg(8),
+        arguments: &[0, 1, 2, 3],
+        result: Reg(0),
+        error: None,
+        destroyed: &[],
+        calls: &[
+            (94, SystemCall::ExitGroup),
+            (98, SystemCall::Futex),
+            (101, SystemCall::Nanosleep),
+            (113, SystemCall::ClockGettime),
+            (115, SystemCall::ClockNanosleep),
+            (124, SystemCall::SchedYield),
+            (172, SystemCall::Getpid),
+            (178, SystemCall::Gettid),
+        ],
+        helpers: &[],
+    },
+    linking: Linking {
+        supplied: supplied::helper,
+        ..Linking::new(object::elf::EM_AARCH64, relocations::relocate)
+    },
+    pairs: pairs::RULES,
+    cpus: cpus::CPUS,
+    needs: needs::needs,
+};

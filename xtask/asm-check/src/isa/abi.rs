@@ -1,0 +1,89 @@
+//! How a function is called, how it finds its thread's storage, and how it calls Linux.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::Reg;
+
+/// The C calling convention. Offsets count from the stack pointer as a function finds it.
+pub struct Abi {
+    /// The registers of the first integer arguments.
+    pub arguments: &'static [u8],
+    /// Where any further ones start, a word each.
+    pub stack_arguments: i64,
+    pub result: Reg,
+    /// A narrower result must be extended to so many bits, by its own sign. With 0, the rest of
+    /// the register may hold anything.
+    pub extends_to: u32,
+    pub stack_pointer: Reg,
+    /// What takes the stack pointer to the top of the stack.
+    pub stack_bias: i64,
+    /// With none, the return address is pushed.
+    pub link: Option<Reg>,
+    /// From the link's value to where the call returns.
+    pub return_offset: u64,
+    /// What a function must leave as it found it, besides the stack pointer: registers, and how
+    /// many of their low bits.
+    pub saved: &'static [(RangeInclusive<u8>, u32)],
+    /// What a call may change, besides the link and the result.
+    pub is_scratch: fn(u8) -> bool,
+    /// What a function may write of its caller's frame, given the file's `e_flags`.
+    pub save_areas: fn(u32) -> &'static [Range<i64>],
+    /// Holds a function's own address when it is entered.
+    pub entry_address: Option<Reg>,
+    /// Points into the GOT or TOC when a function is entered; see [`Linking`](super::Linking).
+    pub table_pointer: Option<Reg>,
+    pub thread_storage: ThreadStorage,
+}
+
+/// Where thread-local storage lies. See Drepper, "ELF Handling For Thread-Local Storage".
+pub struct ThreadStorage {
+    /// A register, real or not, that holds the thread pointer.
+    pub pointer: Reg,
+    /// From there to the program's own variables, before alignment. With none, they end there.
+    pub start: Option<i64>,
+    /// How far into a module's variables `__tls_get_addr` counts from.
+    pub module_bias: u64,
+    /// The offsets at which the C library keeps the thread pointer itself.
+    pub self_pointers: &'static [u64],
+}
+
+impl ThreadStorage {
+    /// The paper's variant I.
+    pub const fn after(pointer: Reg, start: i64) -> Self {
+        Self { pointer, start: Some(start), module_bias: 0, self_pointers: &[] }
+    }
+
+    /// Its variant II.
+    pub const fn before(pointer: Reg) -> Self {
+        Self { pointer, start: None, module_bias: 0, self_pointers: &[] }
+    }
+}
+
+/// Linux's side of [`Op::SystemCall`](super::Op::SystemCall).
+pub struct Kernel {
+    /// Holds the call's number. A decoder moves an immediate one there.
+    pub number: Reg,
+    /// The registers of the first four arguments.
+    pub arguments: &'static [u8],
+    pub result: Reg,
+    /// Where failure is flagged, if not in the result, and what that holds after a success.
+    pub error: Option<(Reg, u64)>,
+    /// The other registers that it may change.
+    pub destroyed: &'static [u8],
+    pub calls: &'static [(u64, SystemCall)],
+    /// Code that it maps at a fixed address, as a name that the linker [supplies](super::Linking).
+    pub helpers: &'static [(u64, &'static str)],
+}
+
+/// The system calls that locks make. A variant for 64-bit time counts as the same call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SystemCall {
+    SchedYield,
+    Nanosleep,
+    ClockNanosleep,
+    ClockGettime,
+    Getpid,
+    Gettid,
+    Futex,
+    ExitGroup,
+}

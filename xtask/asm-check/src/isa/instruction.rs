@@ -1,0 +1,123 @@
+//! One instruction as text, and what differs in how objdump prints each architecture's.
+
+/// Stands in an instruction's text for the address that objdump worked out.
+pub const TARGET: &str = "<>";
+
+/// One instruction, after linking.
+#[derive(Clone, Debug, Default)]
+pub struct Instruction {
+    /// With single spaces and no comment.
+    pub text: String,
+    /// Where the mnemonic starts, after any prefix.
+    mnemonic_start: usize,
+    /// With no mode bit.
+    pub address: u64,
+    /// Whether it is in the architecture's second instruction set, such as Thumb.
+    pub is_second_set: bool,
+    /// Its bytes as they lie in memory. There are none if it was only ever text.
+    pub encoding: Vec<u8>,
+    /// Whether its file is big-endian.
+    pub is_big_endian: bool,
+    /// `e_flags` of its file.
+    pub file_flags: u32,
+    /// The address behind `<>` in the text, with no mode bit.
+    pub target: Option<u64>,
+}
+
+impl Instruction {
+    /// The length of one that has no encoding.
+    pub(crate) const WRITTEN_BYTES: u64 = 4;
+
+    pub(crate) fn written(text: &str, spelling: &Spelling) -> Self {
+        let mut rest = text;
+        while let Some((word, after)) = rest.split_once(' ')
+            && (spelling.is_prefix)(word)
+        {
+            rest = after;
+        }
+        Self { text: text.to_owned(), mnemonic_start: text.len() - rest.len(), ..Self::default() }
+    }
+
+    /// The same instruction in the same place, as if it read `text`.
+    pub(crate) fn reworded(&self, text: &str, spelling: &Spelling) -> Self {
+        let Self { text, mnemonic_start, .. } = Self::written(text, spelling);
+        Self { text, mnemonic_start, ..self.clone() }
+    }
+
+    /// The operation's name, after any prefix.
+    pub fn mnemonic(&self) -> &str {
+        self.parts().0
+    }
+
+    /// The mnemonic and the operands.
+    pub fn parts(&self) -> (&str, &str) {
+        let rest = &self.text[self.mnemonic_start..];
+        rest.split_once(' ').unwrap_or((rest, ""))
+    }
+
+    pub(crate) fn prefixes(&self) -> impl Iterator<Item = &str> {
+        self.text[..self.mnemonic_start].split_whitespace()
+    }
+
+    /// Whether objdump made no instruction of its bytes.
+    pub(crate) fn is_data(&self) -> bool {
+        self.text.starts_with('.')
+            || ["", "unknown"].contains(&&*self.text)
+            || self.text.contains("(bad)")
+    }
+
+    /// The address just after it.
+    pub fn end(&self) -> u64 {
+        let length = self.encoding.len() as u64;
+        self.address.wrapping_add(if length == 0 { Self::WRITTEN_BYTES } else { length })
+    }
+
+    /// Its encoding as a number, if that is four bytes long.
+    pub(crate) fn word(&self) -> Option<u32> {
+        let read = if self.is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+        Some(read(self.encoding.as_slice().try_into().ok()?))
+    }
+}
+
+/// What a mapping symbol, such as Arm's `$t`, says of the bytes that follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Code,
+    SecondSet,
+    Data,
+}
+
+/// How to have objdump read an architecture's code, and how to read what it prints.
+pub struct Spelling {
+    /// What starts a comment on a line of objdump's.
+    pub comments: &'static [&'static str],
+    pub is_prefix: fn(&str) -> bool,
+    /// One spelling for what the binutils since 2.40 print in several ways.
+    pub canonical: fn(String) -> String,
+    /// Whether a jump to an odd address enters a second instruction set.
+    pub has_second_set: bool,
+    /// The mapping symbols, by how their names start. objdump is given the first of each kind.
+    pub markers: &'static [(&'static str, Marker)],
+    /// The `e_flags` with which objdump names the most instructions, given a file's own.
+    pub flags_for_objdump: fn(u32) -> u32,
+    /// What objdump needs in `.gnu.attributes` to do the same.
+    pub attributes: &'static [u8],
+    /// For how many of the next instructions this one sets the condition, as Thumb's `it` does.
+    pub governs: fn(&Instruction) -> usize,
+    /// Whether a line at the end of a function is only filler, which snapshots leave out.
+    pub is_filler: fn(&str) -> bool,
+}
+
+impl Spelling {
+    pub const PLAIN: Self = Self {
+        comments: &["# "],
+        is_prefix: |_| false,
+        canonical: |text| text,
+        has_second_set: false,
+        markers: &[],
+        flags_for_objdump: |flags| flags,
+        attributes: &[],
+        governs: |_| 0,
+        is_filler: |_| false,
+    };
+}

@@ -1,0 +1,86 @@
+//! z/Architecture in its 64-bit mode, with the ELF Application Binary Interface s390x Supplement.
+//!
+//! Most instructions work on the low half of a register and leave the rest; a `g` in the name
+//! means all 64 bits.
+
+mod arithmetic;
+mod bits;
+mod conditions;
+mod cpus;
+mod decode;
+mod floating;
+mod interlocked;
+mod jumps;
+mod moves;
+mod operands;
+mod relocations;
+mod strings;
+mod supplied;
+
+use std::ops::{Range, RangeInclusive};
+
+use object::elf::EM_S390;
+
+use self::operands::{CALL_NUMBER, COUNT, FIRST_FLOATING, LINK, THREAD};
+use super::{
+    Abi, Alignment, Architecture, Instruction, Kernel, Linking, PairRules, Reg, Spelling,
+    SystemCall, ThreadStorage, owned,
+};
+
+/// With `-mpacked-stack` a function uses any of it, the back chain's word too.
+const SAVE_AREA: Range<i64> = 0..160;
+
+pub static S390X: Architecture = Architecture {
+    word_bytes: 8,
+    registers: COUNT,
+    register: operands::general,
+    decode: decode::decode,
+    weaken,
+    alignment: Alignment::Ordered,
+    spelling: Spelling::PLAIN,
+    abi: Abi {
+        arguments: &[2, 3, 4, 5, 6],
+        stack_arguments: SAVE_AREA.end,
+        result: Reg(2),
+        extends_to: 64,
+        stack_pointer: Reg(15),
+        stack_bias: 0,
+        link: Some(LINK),
+        return_offset: 0,
+        saved: SAVED,
+        is_scratch: |number| number != 15 && !SAVED.iter().any(|(kept, _)| kept.contains(&number)),
+        save_areas: |_| &[SAVE_AREA],
+        entry_address: None,
+        table_pointer: None,
+        thread_storage: ThreadStorage { self_pointers: &[0, 16], ..ThreadStorage::before(THREAD) },
+    },
+    kernel: Kernel {
+        number: CALL_NUMBER,
+        arguments: &[2, 3, 4, 5],
+        result: Reg(2),
+        error: None,
+        destroyed: &[],
+        calls: &[
+            (20, SystemCall::Getpid),
+            (158, SystemCall::SchedYield),
+            (162, SystemCall::Nanosleep),
+            (236, SystemCall::Gettid),
+            (238, SystemCall::Futex),
+            (248, SystemCall::ExitGroup),
+            (260, SystemCall::ClockGettime),
+            (262, SystemCall::ClockNanosleep),
+        ],
+        helpers: &[],
+    },
+    linking: Linking { supplied: supplied::helper, ..Linking::new(EM_S390, relocations::relocate) },
+    pairs: PairRules::NONE,
+    cpus: cpus::CPUS,
+    needs: cpus::needs,
+};
+
+const SAVED: &[(RangeInclusive<u8>, u32)] =
+    &[(6..=13, 64), (THREAD.0..=THREAD.0, 64), (FIRST_FLOATING + 8..=FIRST_FLOATING + 15, 64)];
+
+fn weaken(instruction: &Instruction) -> Vec<String> {
+    owned(if ["br %r0", "bnor %r0"].contains(&&*instruction.text) { &["nop"] } else { &[] })
+}

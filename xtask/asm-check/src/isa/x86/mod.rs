@@ -1,0 +1,149 @@
+//! x86 and x86-64, in AT&T syntax. Intel SDM, volume 2, and the System V psABIs for i386 and AMD64.
+
+mod arithmetic;
+mod bits;
+mod control;
+mod cpus;
+mod decode;
+mod exchanges;
+mod extensions;
+mod floats;
+mod moves;
+mod needs;
+mod operands;
+mod prefixes;
+mod registers;
+mod relocations;
+mod shifts;
+mod status;
+mod supplied;
+mod system;
+mod vectors;
+
+use object::elf;
+
+use self::registers::{AX, SP, THREAD_POINTER};
+use super::{
+    Abi, Alignment, Architecture, Instruction, Kernel, Linking, PairRules, Spelling, SystemCall,
+    ThreadStorage, owned,
+};
+
+pub static X86: Architecture = Architecture {
+    word_bytes: 4,
+    registers: registers::COUNT,
+    register: registers::named,
+    decode: decode::decode,
+    weaken,
+    alignment: Alignment::None,
+    spelling: SPELLING,
+    abi: Abi {
+        arguments: &[],
+        stack_arguments: 4,
+        // %ebx, %ebp, %esi and %edi.
+        saved: &[(3..=3, 32), (5..=7, 32)],
+        is_scratch: |number| !matches!(number, 3..=7) && number != THREAD_POINTER.0,
+        thread_storage: ThreadStorage {
+            self_pointers: &[0, 8],
+            ..ThreadStorage::before(THREAD_POINTER)
+        },
+        ..ABI_64
+    },
+    kernel: Kernel {
+        number: AX,
+        // %ebx, %ecx, %edx and %esi.
+        arguments: &[3, 1, 2, 6],
+        result: AX,
+        error: None,
+        destroyed: &[],
+        calls: &[
+            (20, SystemCall::Getpid),
+            (158, SystemCall::SchedYield),
+            (162, SystemCall::Nanosleep),
+            (224, SystemCall::Gettid),
+            (240, SystemCall::Futex),
+            (252, SystemCall::ExitGroup),
+            (265, SystemCall::ClockGettime),
+            (267, SystemCall::ClockNanosleep),
+            (403, SystemCall::ClockGettime),
+            (407, SystemCall::ClockNanosleep),
+            (422, SystemCall::Futex),
+        ],
+        helpers: &[],
+    },
+    linking: Linking {
+        supplied: supplied::for_i386,
+        ..Linking::new(elf::EM_386, relocations::relocate_i386)
+    },
+    pairs: PairRules::NONE,
+    cpus: cpus::ALL,
+    needs: needs::on_i386,
+};
+
+pub static X86_64: Architecture = Architecture {
+    word_bytes: 8,
+    registers: registers::COUNT,
+    register: registers::named,
+    decode: decode::decode,
+    weaken,
+    alignment: Alignment::None,
+    spelling: SPELLING,
+    abi: ABI_64,
+    kernel: Kernel {
+        number: AX,
+        // %rdi, %rsi, %rdx and %r10.
+        arguments: &[7, 6, 2, 10],
+        result: AX,
+        error: None,
+        // `syscall` itself overwrites %rcx and %r11.
+        destroyed: &[1, 11],
+        calls: &[
+            (24, SystemCall::SchedYield),
+            (35, SystemCall::Nanosleep),
+            (39, SystemCall::Getpid),
+            (186, SystemCall::Gettid),
+            (202, SystemCall::Futex),
+            (228, SystemCall::ClockGettime),
+            (230, SystemCall::ClockNanosleep),
+            (231, SystemCall::ExitGroup),
+        ],
+        helpers: &[],
+    },
+    linking: Linking {
+        supplied: supplied::for_x86_64,
+        ..Linking::new(elf::EM_X86_64, relocations::relocate_x86_64)
+    },
+    pairs: PairRules::NONE,
+    cpus: cpus::OF_64_BITS,
+    needs: needs::on_x86_64,
+};
+
+const ABI_64: Abi = Abi {
+    // %rdi, %rsi, %rdx, %rcx, %r8 and %r9.
+    arguments: &[7, 6, 2, 1, 8, 9],
+    stack_arguments: 8,
+    result: AX,
+    extends_to: 0,
+    stack_pointer: SP,
+    stack_bias: 0,
+    link: None,
+    return_offset: 0,
+    // %rbx, %rbp, and %r12 to %r15.
+    saved: &[(3..=3, 64), (5..=5, 64), (12..=15, 64)],
+    is_scratch: |number| !matches!(number, 3..=5 | 12..=15) && number != THREAD_POINTER.0,
+    save_areas: |_| &[],
+    entry_address: None,
+    table_pointer: None,
+    thread_storage: ThreadStorage {
+        self_pointers: &[0, 16],
+        ..ThreadStorage::before(THREAD_POINTER)
+    },
+};
+
+const SPELLING: Spelling = Spelling { is_prefix: prefixes::is_prefix, ..Spelling::PLAIN };
+
+fn weaken(instruction: &Instruction) -> Vec<String> {
+    match instruction.text.strip_prefix("lock ") {
+        Some(unlocked) => owned(&[unlocked]),
+        None => owned(if instruction.text == "mfence" { &["nop"] } else { &[] }),
+    }
+}

@@ -1,0 +1,43 @@
+//! The prefixes that objdump prints as words. Intel SDM, volume 2, section 2.1.1.
+
+use crate::isa::Parts;
+use crate::isa::operands::position_in;
+
+pub fn is_prefix(word: &str) -> bool {
+    matches!(word, "lock" | "rep" | "repz" | "repnz" | "xacquire" | "xrelease" | "bnd" | "notrack")
+        || matches!(word, "data16" | "addr16" | "addr32" | "cs" | "ds" | "es" | "fs" | "gs" | "ss")
+        || matches!(word, "{vex}" | "{evex}" | "rex")
+        || word.starts_with("rex.")
+}
+
+pub fn has(parts: &Parts, prefix: &str) -> bool {
+    parts.instruction.prefixes().any(|given| given == prefix)
+}
+
+/// Whether `lock` may stand before it. See the manual's page on that prefix.
+pub fn can_lock(parts: &Parts) -> bool {
+    const LOCKABLE: &str = "adc add and btc btr bts cmpxchg cmpxchg8b cmpxchg16b dec inc neg not \
+        or sbb sub xadd xchg xor";
+    let is_lockable = |name| position_in(LOCKABLE, name).is_some();
+    let is_memory =
+        |text: &&str| !text.starts_with('$') && (!text.starts_with('%') || text.contains(':'));
+    let writes_memory = parts.operands.last().is_some_and(is_memory)
+        || parts.mnemonic.starts_with("xchg") && parts.operands.iter().any(is_memory);
+    let stem = parts.mnemonic.strip_suffix(['b', 'w', 'l', 'q']);
+    writes_memory && (is_lockable(parts.mnemonic) || stem.is_some_and(is_lockable))
+}
+
+/// Whether each prefix is `lock`, or leaves the instruction as it reads. Most are printed only
+/// where they are padding, as in the sequences that a linker may rewrite.
+pub fn are_understood(parts: &Parts) -> bool {
+    let jumps = ["j", "call", "ret", "loop"].iter().any(|start| parts.mnemonic.starts_with(start));
+    let is_wide = parts.instruction.prefixes().any(|prefix| prefix.eq_ignore_ascii_case("rex.w"));
+    parts.instruction.prefixes().all(|prefix| match prefix {
+        "rep" | "repz" => parts.mnemonic == "ret",
+        "repnz" | "fs" | "gs" => false,
+        // It would cut the instruction pointer to 16 bits.
+        "data16" => !jumps || is_wide,
+        "addr16" | "addr32" => matches!(parts.mnemonic, "call" | "jmp") && parts.target().is_some(),
+        _ => true,
+    })
+}

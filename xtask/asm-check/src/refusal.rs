@@ -1,0 +1,126 @@
+//! Why code cannot be judged either way. Every layer may refuse.
+
+use std::fmt;
+
+/// Input that cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct SyntaxError {
+    /// Counted from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub message: String,
+}
+
+/// An instruction, as a message shows it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Quote {
+    /// The function that holds it.
+    pub function: String,
+    /// Its text, with names for addresses.
+    pub instruction: String,
+    /// Its place in the image.
+    pub address: u64,
+}
+
+impl fmt::Display for Quote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` in {}", self.instruction, self.function)
+    }
+}
+
+/// Why code cannot be judged either way.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Refusal {
+    /// Something that is not modelled, and where it is.
+    #[error("{0}: {1}")]
+    Unsupported(Unsupported, Quote),
+    /// One access covers several of the modelled words.
+    #[error("an access is wider than a modelled word, or not aligned")]
+    TooWide,
+    /// Words are modelled whole.
+    #[error("`{0}` is changed in parts, by accesses of different sizes or offsets")]
+    MixedSizes(String),
+    /// The search would be too large.
+    #[error("beyond the limit of {0} {1}")]
+    Limit(usize, &'static str),
+    /// Names that do not each give one function.
+    #[error("{}", joined(.0, "\n"))]
+    Symbols(Vec<BadSymbol>),
+    /// There is no decoder for the file's `e_machine`.
+    #[error("there is no decoder for this architecture")]
+    NoDecoder,
+    /// objdump failed, or printed something else than instructions.
+    #[error("cannot disassemble: {0}")]
+    Disassembly(String),
+}
+
+/// What an instruction does that is not modelled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each has its message")]
+pub enum Unsupported {
+    #[error("unknown instruction")]
+    Instruction,
+    #[error("objdump does not know these bytes, which may be code")]
+    Bytes,
+    #[error("a relocation of type {0} that is not known or does not fit")]
+    Relocation(u32),
+    #[error("the address of a weak symbol that is not in the file, which may be 0")]
+    WeakAddress,
+    #[error("a call to `{0}`, which is not in the file")]
+    OutsideCall(String),
+    #[error("a system call that is not modelled{}", .0.map_or(String::new(), |n| format!(" (number {n})")))]
+    SystemCall(Option<u64>),
+    #[error("a futex call by instruction, whose sleeps and wake-ups are not modelled")]
+    Futex,
+    #[error("a call whose arguments are not known")]
+    UnknownArguments,
+    #[error("a jump to an unknown address")]
+    UnknownJump,
+    #[error("an access of more than 8 bytes at once")]
+    WideAccess,
+    #[error("an access beyond the bytes that are modelled")]
+    BeyondSubject,
+    #[error("an access to another thread's own memory")]
+    OtherThread,
+    #[error("an atomic access to memory that is not modelled")]
+    UnmodelledAtomic,
+    #[error("a store to memory that is not modelled")]
+    UnmodelledStore,
+    #[error("a store of a value that is not known")]
+    UnknownStore,
+    #[error("a compare with a value that is not known")]
+    UnknownCompare,
+    #[error("a branch on a value that is not known")]
+    UnknownBranch,
+    #[error("the result is not known")]
+    UnknownResult,
+    #[error("a register's last value is not known")]
+    UnknownRegister,
+    #[error("an atomic instruction lies beyond the bound on loops")]
+    Unreached,
+}
+
+/// A name that does not give one function.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum BadSymbol {
+    /// With the nearest names, as a clause.
+    #[error("no function is named `{0}`{1}")]
+    Missing(String, String),
+    /// The file has no table of its own symbols.
+    #[error("no function is named `{0}`: the file is stripped, and names only what it exports{1}")]
+    Stripped(String, String),
+    /// The file only refers to it.
+    #[error("`{0}` is used in the file, but not defined there")]
+    Undefined(String),
+    /// With how many.
+    #[error("{1} functions are named `{0}`")]
+    Ambiguous(String, usize),
+    /// It has no code of its own.
+    #[error("`{0}` only chooses a function at load time (an IFUNC); name that function")]
+    Indirect(String),
+}
+
+fn joined(items: &[impl ToString], separator: &str) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
+}

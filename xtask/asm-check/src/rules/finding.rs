@@ -1,0 +1,95 @@
+//! The ways to break a rule, and their words.
+
+use std::fmt;
+
+use crate::Lack;
+use crate::image::{Image, Pc};
+use crate::interpret::Fault;
+
+/// A broken rule.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// Where.
+    pub function: String,
+    /// The one at fault, unless it is the whole function.
+    pub instruction: Option<String>,
+    /// What is wrong, and why it matters.
+    pub rule: Rule,
+}
+
+/// What is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each has its message")]
+pub enum Rule {
+    #[error("not for the {cpu}: {reason}")]
+    Forbidden { cpu: String, reason: String },
+    #[error("not for the {cpu}: {lack}")]
+    Lacking { cpu: String, lack: Lack },
+    #[error(transparent)]
+    Fault(Fault),
+    #[error("{0} between load-linked and store-conditional may fail the store for ever")]
+    InsidePair(Intruder),
+    #[error("{0} before the retry of a failed store-conditional may fail the store for ever")]
+    InsideRetry(Intruder),
+    #[error("a fence between load-linked and store-conditional can livelock some CPUs")]
+    FenceInsidePair,
+    #[error("its loop spans more than {0} instructions, so the store may fail for ever")]
+    LongLoop(usize),
+    #[error("it spans more than {0} bytes with its load-linked, so it may fail for ever")]
+    LongPair(u64),
+    #[error("overwrites the address before the store-conditional uses it")]
+    AddressOverwritten,
+    #[error("its status overwrites the address, which a retry then uses")]
+    StatusOverwritesAddress,
+    #[error("no load-linked leads to it without a call or a return")]
+    Unpaired,
+    #[error("has no `{pattern}`: {reason}")]
+    Missing { pattern: String, reason: String },
+    #[error("must go straight to the atomic instruction, and does not")]
+    NotStraight,
+    #[error("must start with a plain read, as the row says, and does not")]
+    NoReadFirst,
+    #[error("goes on to write a lock that it has read as held")]
+    WritesHeldLock,
+}
+
+/// What may cost a reservation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each has its message")]
+pub enum Intruder {
+    #[error("a memory access")]
+    Access,
+    #[error("a call")]
+    Call,
+    #[error("a system call")]
+    SystemCall,
+    #[error("clearing the reservation")]
+    Clear,
+    #[error("a fence")]
+    Fence,
+    #[error("a prefetch")]
+    Prefetch,
+    #[error("an indirect jump")]
+    IndirectJump,
+    #[error("a backward branch")]
+    BackwardBranch,
+    /// One that only its architecture's manual names.
+    #[error("{0}")]
+    Other(&'static str),
+}
+
+impl Finding {
+    pub(super) fn at(image: &Image, pc: Pc, rule: Rule) -> Self {
+        let quote = image.quote(pc);
+        Self { function: quote.function, instruction: Some(quote.instruction), rule }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.instruction {
+            Some(instruction) => write!(f, "{}: `{instruction}`: {}", self.function, self.rule),
+            None => write!(f, "{}: {}", self.function, self.rule),
+        }
+    }
+}
