@@ -1,0 +1,112 @@
+//! The loader against the real linker, on one program in every form that a toolchain gives it.
+
+use crate::driver::{Call, Driver};
+use crate::failures::Failures;
+use crate::random::Random;
+use crate::rows;
+use crate::tools::{Bench, Target};
+
+const TEST: &str = "linking";
+const FIRST: &str = include_str!("first.c");
+
+/// What the image is given.
+#[derive(Clone, Copy, Debug)]
+enum Form {
+    Objects,
+    Archive,
+    SharedLibrary,
+    StrippedLibrary,
+    Pie,
+    FixedExecutable,
+    StaticExecutable,
+}
+
+/// A name for some objects, their flags, and what is made of them.
+const BUILDS: &[(&str, &str, &[Form])] = &[
+    ("fixed", "-O2 -fno-pic", &[Form::Objects, Form::FixedExecutable, Form::StaticExecutable]),
+    ("pie", "-O2 -fPIE", &[Form::Objects, Form::Archive, Form::Pie]),
+    ("small-pic", "-O2 -fpic", &[Form::Objects]),
+    (
+        "global-dynamic",
+        "-O2 -fPIC -ftls-model=global-dynamic",
+        &[Form::Objects, Form::SharedLibrary, Form::StrippedLibrary],
+    ),
+    ("local-dynamic", "-O2 -fPIC -ftls-model=local-dynamic", &[Form::Objects]),
+    ("initial-exec", "-O2 -fPIC -ftls-model=initial-exec", &[Form::Objects, Form::SharedLibrary]),
+    ("local-exec", "-O2 -fPIC -ftls-model=local-exec", &[Form::Objects]),
+    ("sections", "-O2 -fPIE -ffunction-sections -fdata-sections", &[Form::Objects]),
+    ("debug", "-O0 -g -fPIC", &[Form::Objects]),
+];
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_program_in_any_form_gives_what_it_gives_when_linked_and_run() {
+    let calls = calls();
+    let failures = rows::in_parallel(&Target::of_each(rows::chosen()), |target| {
+        Failures::of(&target.name, |failures| compare_builds(target, &calls, failures))
+    });
+    Failures::from_iter(failures).assert_none(TEST);
+}
+
+/// The first argument of each entry chooses a case or an element.
+fn calls() -> Vec<Call> {
+    let mut random = Random::seeded();
+    let entries = FIRST.lines().filter_map(|line| line.strip_prefix("ENTRY(")?.split_once(')'));
+    let choices = entries.flat_map(|(name, _)| (0..10).map(move |choice| (name, choice)));
+    let call = |(name, choice): (&str, u64)| Call {
+        function: name.to_owned(),
+        arguments: [choice, random.word(), random.word()],
+    };
+    choices.map(call).collect()
+}
+
+fn compare_builds(target: &Target, calls: &[Call], failures: &mut Failures) -> Result<(), String> {
+    let bench = Bench::new(TEST, target, "");
+    bench.write("program.h", include_str!("program.h"));
+    bench.write("first.c", FIRST);
+    bench.write("second.c", include_str!("second.c"));
+    let driver = Driver::compile(&bench, calls)?;
+    for &(name, flags, forms) in BUILDS {
+        for source in ["first", "second"] {
+            bench.gcc(&format!("{flags} -c {source}.c -o {name}-{source}.o"))?;
+        }
+        for &form in forms {
+            let program = format!("{name}-{form:?}");
+            let files = link(&bench, name, form, &program)?;
+            let files: Vec<_> = files.split(' ').collect();
+            let image = bench.load(&files);
+            match image.and_then(|image| driver.compare(&program, &image, &program, failures)) {
+                Ok(outcome) => outcome.wrong.iter().for_each(|difference| {
+                    let kind = format!("{}: wrong {}", target.name, difference.call.function);
+                    failures.add(kind, format!("{program}: {difference}"));
+                }),
+                Err(error) => failures.add(format!("{}: could not compare", target.name), error),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Links `program` from the objects called `name`, and returns the files for the image.
+fn link(bench: &Bench, name: &str, form: Form, program: &str) -> Result<String, String> {
+    let objects = format!("{name}-first.o {name}-second.o");
+    let (inputs, flag) = match form {
+        Form::Objects | Form::FixedExecutable => (objects, "-no-pie"),
+        Form::Pie => (objects, "-pie"),
+        Form::StaticExecutable => (objects, "-static"),
+        Form::Archive => {
+            bench.run("ar", &format!("rcs {program}.a {objects}"))?;
+            (format!("{program}.a"), "-pie")
+        }
+        Form::SharedLibrary | Form::StrippedLibrary => {
+            let strip = if matches!(form, Form::StrippedLibrary) { "-s" } else { "" };
+            bench.gcc(&format!("-shared {strip} {objects} -o {program}.so"))?;
+            (format!("{program}.so"), "-pie")
+        }
+    };
+    bench.gcc(&format!("{flag} driver.o {inputs} -o {program}"))?;
+    Ok(match form {
+        Form::Pie | Form::FixedExecutable | Form::StaticExecutable => program.to_owned(),
+        _ => inputs,
+    })
+}

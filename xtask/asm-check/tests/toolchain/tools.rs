@@ -1,0 +1,153 @@
+//! Runs one row's cross tools, in a folder of their own.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use asm_check::InstructionSet;
+use asm_check::image::{Disassembler, Image, OBJDUMP_OPTIONS};
+use lock_targets::Row;
+
+/// A row, and one way to compile for its oldest CPU.
+pub struct Target {
+    /// The row's, and the mode if it has two.
+    pub name: String,
+    pub row: Row,
+    mode: Option<&'static str>,
+}
+
+impl Target {
+    pub fn plain(row: Row) -> Self {
+        Self { name: row.name.to_string(), row, mode: None }
+    }
+
+    /// One for each row, and two where the CPU has all of Thumb-2.
+    pub fn of_each(rows: Vec<Row>) -> Vec<Self> {
+        let of_row = |row: Row| match &*row.backend {
+            "armv7" => Vec::from(["-marm", "-mthumb"].map(|mode| Self {
+                name: format!("{}{mode}", row.name),
+                row: row.clone(),
+                mode: Some(mode),
+            })),
+            _ => vec![Self::plain(row)],
+        };
+        rows.into_iter().flat_map(of_row).collect()
+    }
+
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.row.instruction_set.expect("rows with no decoder are left out")
+    }
+
+    /// GCC's name for the oldest CPU.
+    pub fn cpu(&self) -> Result<&str, String> {
+        self.row.cpu.name.as_deref().ok_or_else(|| "the row has no `name` under [cpu]".to_owned())
+    }
+
+    /// Where the compiler finds this library.
+    pub fn library(&self, name: &str) -> Result<String, String> {
+        let mut gcc = Command::new(format!("{}-gcc", self.row.tools.gnu_triple));
+        Ok(output_of(gcc.arg(format!("-print-file-name={name}")))?.trim().to_owned())
+    }
+
+    fn compiler_flags(&self) -> Result<String, String> {
+        use InstructionSet::*;
+        let cpu = self.cpu()?;
+        let machine = match self.instruction_set() {
+            // Its oldest CPU has no floating-point registers to copy through.
+            PowerPc => format!("-mcpu={cpu} -msoft-float"),
+            PowerPc64 | Sparc64 => format!("-mcpu={cpu}"),
+            AArch64 => format!("-march={cpu} -mno-outline-atomics"),
+            // The hard-float ABI needs a unit, and the other ignores it.
+            Arm => format!("-march={cpu} -mfpu=vfpv3-d16"),
+            X86 | X86_64 | RiscV64 | S390x | Mips | Mips64 => format!("-march={cpu}"),
+        };
+        // Distributions differ in what they harden by default.
+        Ok(format!("{machine} {} -fno-stack-protector -U_FORTIFY_SOURCE", self.mode.unwrap_or("")))
+    }
+}
+
+pub fn folder_of(test: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("toolchain").join(test)
+}
+
+/// A target's tools, and the folder that they work in. Arguments have spaces between them.
+pub struct Bench<'a> {
+    pub target: &'a Target,
+    folder: PathBuf,
+}
+
+impl<'a> Bench<'a> {
+    /// Empties the folder of an earlier run's files.
+    pub fn new(test: &str, target: &'a Target, part: &str) -> Self {
+        let folder = folder_of(test).join(&target.name).join(part);
+        if folder.exists() {
+            fs::remove_dir_all(&folder).unwrap();
+        }
+        fs::create_dir_all(&folder).unwrap();
+        Self { target, folder }
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.folder.join(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Result<Vec<u8>, String> {
+        fs::read(self.folder.join(name)).map_err(|error| format!("{name}: {error}"))
+    }
+
+    pub fn command(&self, tool: &str, arguments: &str) -> Command {
+        let mut command = Command::new(format!("{}-{tool}", self.target.row.tools.gnu_triple));
+        command.args(arguments.split_whitespace()).current_dir(&self.folder).env("LC_ALL", "C");
+        command
+    }
+
+    pub fn run(&self, tool: &str, arguments: &str) -> Result<String, String> {
+        output_of(&mut self.command(tool, arguments))
+    }
+
+    pub fn gcc(&self, arguments: &str) -> Result<String, String> {
+        self.run("gcc", &format!("{} {arguments}", self.target.compiler_flags()?))
+    }
+
+    pub fn emulate(&self, program: &str) -> Result<String, String> {
+        let row = &self.target.row;
+        let root = format!("/usr/{}", row.tools.gnu_triple);
+        let mut qemu = Command::new(format!("qemu-{}", row.tools.qemu));
+        // Without the path, the host's cache of libraries can offer one of its own.
+        qemu.args(["-L", &root, "-E", &format!("LD_LIBRARY_PATH=.:{root}/lib")]);
+        if let Some(cpu) = row.cpu.emulated.last() {
+            qemu.arg("-cpu").arg(cpu);
+        }
+        output_of(qemu.arg(program).current_dir(&self.folder))
+    }
+
+    pub fn load(&self, names: &[&str]) -> Result<Image, String> {
+        let files = names.iter().map(|name| self.read(name)).collect::<Result<Vec<_>, _>>()?;
+        let files: Vec<&[u8]> = files.iter().map(Vec::as_slice).collect();
+        let objdump = Objdump(format!("{}-objdump", self.target.row.tools.gnu_triple));
+        Image::load(&files, Box::new(objdump))
+            .map_err(|error| format!("loading {}: {error}", names.join(" ")))
+    }
+}
+
+struct Objdump(String);
+
+impl Disassembler for Objdump {
+    fn disassemble(&self, elf: &[u8]) -> Result<String, String> {
+        let mut file = tempfile::NamedTempFile::new().map_err(|error| error.to_string())?;
+        file.write_all(elf).map_err(|error| error.to_string())?;
+        output_of(Command::new(&self.0).args(OBJDUMP_OPTIONS).arg(file.path()))
+    }
+}
+
+fn output_of(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    let [printed, errors] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    if output.status.success() {
+        return Ok(printed.into_owned());
+    }
+    let last_line = printed.lines().last().unwrap_or("");
+    Err(format!("{command:?}: {}\n{last_line}\n{errors}", output.status))
+}
