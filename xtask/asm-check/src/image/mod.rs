@@ -78,13 +78,18 @@ impl Image {
     /// Links objects and archives together, or loads one shared library or executable.
     pub fn load(files: &[&[u8]], objdump: Box<dyn Disassembler>) -> Result<Self, LoadError> {
         let units = files.iter().map(|file| elf::units(file)).collect::<Result<Vec<_>, _>>()?;
-        let units: Vec<_> = units.into_iter().flatten().collect();
+        let mut units: Vec<_> = units.into_iter().flatten().collect();
         let header = units.first().ok_or(LoadError::NotElf)?.header;
         let is_linked = units.iter().any(|unit| unit.kind != elf::FileKind::Object);
         if units.iter().any(|unit| unit.header != header) || is_linked && units.len() > 1 {
             return Err(LoadError::Mixed);
         }
         let architecture = header.instruction_set().map(InstructionSet::architecture);
+        if let Some(known) = architecture {
+            for unit in &mut units {
+                unit.flags = (known.linking.implied_flags)(unit.flags, header.is_big_endian);
+            }
+        }
         let other_abi = |unit: &elf::Unit| (architecture?.linking.other_abi)(unit.flags);
         if let Some(why) = units.iter().find_map(other_abi) {
             return Err(LoadError::OtherAbi(why));

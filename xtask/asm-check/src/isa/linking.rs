@@ -25,6 +25,8 @@ pub struct Linking {
     /// The tags in a linked file's dynamic section that give the GOT's address, its number of local
     /// entries, and the first symbol with a global one: where those entries have no relocations.
     pub implicit_table: Option<[u32; 3]>,
+    /// A file's `e_flags` with what they leave unsaid filled in, given whether it is big-endian.
+    pub implied_flags: fn(u32, bool) -> u32,
     /// Why a file with these `e_flags` cannot be read, if it is for another ABI than the rows'.
     pub other_abi: fn(u32) -> Option<&'static str>,
     /// A stand-in for a helper that the toolchain or the kernel supplies, which does what its
@@ -45,6 +47,7 @@ impl Linking {
             local_entry: |_| 0,
             is_second_set: |_| false,
             implicit_table: None,
+            implied_flags: |flags, _| flags,
             other_abi: |_| None,
             supplied: |_| None,
         }
@@ -70,8 +73,7 @@ pub struct Relocation<'a> {
     /// Whether the symbol has the type of a function, which decides interworking. One that is not
     /// defined counts as such, in the first instruction set.
     pub is_function: bool,
-    /// Where a direct call enters: past any descriptor, at the local entry point. It holds the
-    /// addend where that chooses the descriptor.
+    /// Where a direct call to S + A enters: past any descriptor, at the local entry point.
     pub callee: Option<u64>,
     /// Whether the symbol is defined in no file.
     pub is_outside: bool,
