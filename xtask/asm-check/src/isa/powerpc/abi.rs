@@ -55,6 +55,18 @@ const fn saved(word_bits: u32) -> [(RangeInclusive<u8>, u32); 6] {
     ]
 }
 
+/// In `e_flags`.
+pub const ELF_V1: u32 = 1;
+const ELF_V2: u32 = 2;
+
+/// An object need not name its ABI, and is then for the usual one of its endianness.
+pub fn implied_flags64(file_flags: u32, is_big_endian: bool) -> u32 {
+    match file_flags & EF_PPC64_ABI {
+        0 => file_flags | if is_big_endian { ELF_V1 } else { ELF_V2 },
+        _ => file_flags,
+    }
+}
+
 const LINK_SAVE_WORD: Range<i64> = 4..8;
 const CONDITION_AND_LINK_SAVE_AREAS: Range<i64> = 8..24;
 const COMPILER_AND_LINKER_DOUBLEWORDS: Range<i64> = 24..40;
@@ -63,7 +75,9 @@ const PARAMETER_SAVE_AREA: Range<i64> = 48..112;
 /// The TOC doubleword is not among them: a caller in another module reloads r2 from there.
 fn save_areas64(file_flags: u32) -> &'static [Range<i64>] {
     match file_flags & EF_PPC64_ABI {
-        1 => &[CONDITION_AND_LINK_SAVE_AREAS, COMPILER_AND_LINKER_DOUBLEWORDS, PARAMETER_SAVE_AREA],
+        ELF_V1 => {
+            &[CONDITION_AND_LINK_SAVE_AREAS, COMPILER_AND_LINKER_DOUBLEWORDS, PARAMETER_SAVE_AREA]
+        }
         _ => &[CONDITION_AND_LINK_SAVE_AREAS],
     }
 }

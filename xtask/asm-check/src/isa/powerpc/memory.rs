@@ -94,7 +94,10 @@ fn offset_and_name<'a>(parts: &Parts<'a>) -> Option<(i64, &'a str)> {
 /// Whether a mnemonic is a store's, and what follows its `st` or `l`.
 pub fn direction(mnemonic: &str) -> Option<(bool, &str)> {
     let name = mnemonic.strip_prefix('p').unwrap_or(mnemonic);
-    name.strip_prefix("st").map(|rest| (true, rest)).or(Some((false, name.strip_prefix('l')?)))
+    match name.strip_prefix("st") {
+        Some(rest) => Some((true, rest)),
+        None => Some((false, name.strip_prefix('l')?)),
+    }
 }
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {

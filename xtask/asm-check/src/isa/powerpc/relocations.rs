@@ -3,6 +3,7 @@
 
 use object::elf::*;
 
+use super::abi::{ELF_V1, implied_flags64};
 use super::supplied::{supplied32, supplied64};
 use crate::isa::{Effect, Fixup, Linking, mask};
 
@@ -44,6 +45,7 @@ pub const LINKING64: Linking = Linking {
         power @ 2..=6 => 1 << power,
         _ => 0,
     },
+    implied_flags: implied_flags64,
     supplied: supplied64,
     ..Linking::new(EM_PPC64, relocate64)
 };
@@ -238,7 +240,7 @@ fn relocate64(fixup: &mut Fixup) -> Option<()> {
 }
 
 fn has_descriptors(fixup: &Fixup) -> bool {
-    fixup.word_bytes == 8 && fixup.is_big_endian
+    fixup.word_bytes == 8 && fixup.file_flags & EF_PPC64_ABI == ELF_V1
 }
 
 /// ELFv1's: the code, its TOC, and an environment that C does not use.
