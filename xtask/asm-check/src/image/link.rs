@@ -189,11 +189,16 @@ impl<'a> Linker<'a> {
     pub fn memory(&mut self) -> Memory {
         let mut first_symbol = 0;
         for (unit, addresses) in self.units.iter().zip(&self.layout.addresses) {
+            let assumed_table = unit.sections.iter().flatten().find_map(|section| {
+                let read = self.architecture?.linking.assumed_table;
+                read(section.name, section.bytes, unit.header.is_big_endian)
+            });
             let section = |(file, &address): (&Option<FileSection>, _)| {
                 // Thread-local zeros take no room among the addresses.
                 let file = file.as_ref().filter(|s| !(s.has(SHF_TLS) && s.bytes.is_empty()))?;
                 let mut section = Section::new(file.name, address, file.size, contents(file));
                 (section.bytes, section.file_flags) = (file.bytes.to_vec(), unit.flags);
+                section.assumed_table = assumed_table.unwrap_or(0);
                 Some(section)
             };
             let mut sections: Vec<_> = unit.sections.iter().zip(addresses).map(section).collect();

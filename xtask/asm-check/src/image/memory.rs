@@ -42,6 +42,7 @@ pub struct Section {
     pub bytes: Vec<u8>,
     pub relocations: Vec<Pending>,
     pub file_flags: u32,
+    pub assumed_table: u64,
     relocated: OnceLock<Relocated>,
 }
 
@@ -98,7 +99,17 @@ pub struct Memory {
 impl Section {
     pub fn new(name: &str, address: u64, size: u64, contents: Contents) -> Self {
         let (name, (bytes, relocations, file_flags, relocated)) = (name.into(), Default::default());
-        Self { name, address, size, contents, bytes, relocations, file_flags, relocated }
+        Self {
+            name,
+            address,
+            size,
+            contents,
+            bytes,
+            relocations,
+            file_flags,
+            assumed_table: 0,
+            relocated,
+        }
     }
 
     pub fn end(&self) -> u64 {
@@ -247,6 +258,7 @@ impl Image {
             all,
             index,
             file_flags: section.file_flags,
+            assumed_table: section.assumed_table,
             word_bytes,
             is_big_endian: self.header.is_big_endian,
             start: section.address,

@@ -2,7 +2,7 @@
 
 use super::{Fault, Halt, Jump, Machine, Origin, Stepper, Thread, Value, World};
 use crate::Unsupported;
-use crate::image::{Destination, Pc};
+use crate::image::{Destination, Pc, Step};
 use crate::isa::{DelaySlot, Expr, Op, Reg};
 use crate::memory_model::{Dependencies, Kind};
 
@@ -20,7 +20,16 @@ pub enum Moved {
 impl Thread {
     /// Whether the next instruction may ask the world to choose. It errs towards yes.
     pub fn may_choose(&self, machine: &Machine) -> bool {
-        let is_plain = |op: &Op| matches!(op, Op::Set(..) | Op::Store(..) | Op::Fence(_));
+        let is_plain = |op: &Op| {
+            matches!(
+                op,
+                Op::Set(..)
+                    | Op::Store(..)
+                    | Op::Fence(_)
+                    | Op::Require(..)
+                    | Op::UnknownUnless(..)
+            )
+        };
         let step = self.next.and_then(|pc| machine.code.step(pc).ok()?);
         self.delayed.is_some() || step.is_none_or(|step| !step.ops().iter().all(is_plain))
     }
@@ -41,6 +50,13 @@ impl<W: World> Stepper<'_, W> {
             Some(slot) => Ok(slot.next),
             None => Err(Halt::Fault(Fault::RunsOff, self.site)),
         };
+        if decoded.has_forbidden_slot
+            && jump.is_none()
+            && let Some(Step { decoded: Ok(slot), .. }) = code.step(step.next)?
+            && slot.jumps()
+        {
+            return Err(self.fault(Fault::Illegal("a jump lies in its forbidden slot")));
+        }
         match (self.thread.delayed.take(), decoded.delay_slot, jump) {
             (Some(_), Some(_), _) | (Some(_), _, Some(_)) => {
                 Err(self.fault(Fault::JumpInDelaySlot))
@@ -85,6 +101,11 @@ impl<W: World> Stepper<'_, W> {
                 Op::Require(condition, reason) => {
                     if self.evaluate(condition).is_true() == Some(false) {
                         return Err(self.fault(Fault::Illegal(reason)));
+                    }
+                }
+                Op::UnknownUnless(condition, register) => {
+                    if self.evaluate(condition).is_true() == Some(false) {
+                        self.set(*register, self.evaluate(&Expr::Unknown));
                     }
                 }
                 Op::Only(condition) if self.decide(self.evaluate(condition), is_branch)? => {}

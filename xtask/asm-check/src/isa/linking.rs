@@ -16,6 +16,9 @@ pub struct Linking {
     pub table_bias: u64,
     /// An object's sections that must lie within 32 KiB of that, by how their names start.
     pub near_table: &'static [&'static str],
+    /// The table pointer that an object's addends count from, if the section with this name and
+    /// these bytes, big-endian or not, records one.
+    pub assumed_table: fn(&str, &[u8], bool) -> Option<u64>,
     /// The section in which a function's symbol names a descriptor, and not the code.
     pub descriptors: Option<&'static str>,
     /// From a function's symbol to where its own module enters it, given `st_other`.
@@ -43,6 +46,7 @@ impl Linking {
             table_names: &["_GLOBAL_OFFSET_TABLE_"],
             table_bias: 0,
             near_table: &[],
+            assumed_table: |_, _, _| None,
             descriptors: None,
             local_entry: |_| 0,
             is_second_set: |_| false,
@@ -107,6 +111,8 @@ pub struct Fixup<'a> {
     pub index: usize,
     /// `e_flags` of its file.
     pub file_flags: u32,
+    /// That file's [`Linking::assumed_table`], or 0.
+    pub assumed_table: u64,
     pub word_bytes: u32,
     pub is_big_endian: bool,
     /// The section's address.

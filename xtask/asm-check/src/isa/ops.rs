@@ -50,6 +50,8 @@ pub enum Op {
     SystemCall,
     /// The CPU faults, or is unpredictable, for this reason if the value is 0.
     Require(Expr, &'static str),
+    /// The manual leaves the register unpredictable if the value is 0, though nothing faults.
+    UnknownUnless(Expr, Reg),
     /// The rest of the instruction happens only if this is not 0.
     Only(Expr),
     Jump {
@@ -104,6 +106,8 @@ pub enum DelaySlot {
 pub struct Decoded {
     pub ops: Vec<Op>,
     pub delay_slot: Option<DelaySlot>,
+    /// Whether it is illegal for this branch to fall through to a jump.
+    pub has_forbidden_slot: bool,
 }
 
 impl Decoded {

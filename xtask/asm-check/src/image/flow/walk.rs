@@ -252,6 +252,7 @@ impl<'a> Walk<'a> {
                 | Op::Refetch
                 | Op::ClearReservation
                 | Op::Prefetch
+                | Op::UnknownUnless(..)
                 | Op::Require(..) => {}
             }
         }
