@@ -1,30 +1,40 @@
 //! What MIPS computes in general registers. See "MIPS Architecture for Programmers, Volume II-A".
 
 use super::registers::Operands;
-use crate::isa::{Decoded, Expr, Op, mask};
+use crate::isa::{Decoded, Expr, Instruction, Op, mask};
 
 pub(super) fn decode(operands: &Operands, out: &mut Decoded) -> Option<()> {
-    let mnemonic = operands.0.mnemonic;
-    let result = match (whole(operands), mnemonic.strip_prefix('d')) {
+    let mnemonic = mnemonic(operands.0.instruction);
+    let result = match (whole(mnemonic, operands), mnemonic.strip_prefix('d')) {
         (Some(result), _) => result,
         (None, Some(name)) => sized(name, 64, operands, out)?,
         (None, None) => {
-            let result = sized(mnemonic, 32, operands, out)?.signed(32);
-            operands.of_words(word_operands(mnemonic), result)
+            let result = (operands.register(0)?, sized(mnemonic, 32, operands, out)?);
+            operands.set_words(&[result], word_operands(mnemonic), out);
+            return Some(());
         }
     };
     operands.set(0, result, out)
 }
 
+/// objdump prints `move` for `or`, `addu` and `daddu` alike, when the last operand is `zero`.
+pub fn mnemonic(instruction: &Instruction) -> &str {
+    match (instruction.mnemonic(), instruction.word().map(|word| word & 0x3f)) {
+        ("move", Some(0x21)) => "addu",
+        ("move", Some(0x2d)) => "daddu",
+        (mnemonic, _) => mnemonic,
+    }
+}
+
 /// Those that have one form, whatever the size of a register.
-fn whole(operands: &Operands) -> Option<Expr> {
+fn whole(mnemonic: &str, operands: &Operands) -> Option<Expr> {
     let parts = operands.0;
     let (old, a, b) = (|| operands.value(0), || operands.value(1), || operands.value(2));
     let (left, right) = (|| operands.compared(1), || operands.compared(2));
     let upper = |index| Some(operands.value(index)?.signed(16) << 16);
     let here = Expr::Const(parts.instruction.address);
     let field = |start| Some((start + parts.position(2)?, parts.position(3)? + 1));
-    Some(match parts.mnemonic {
+    Some(match mnemonic {
         "move" | "li" => a()?,
         "lui" => upper(1)?,
         "and" | "andi" => a()? & b()?,
@@ -47,8 +57,6 @@ fn whole(operands: &Operands) -> Option<Expr> {
         // Release 6's.
         "seleqz" => right()?.select(0, a()?),
         "selnez" => right()?.select(a()?, 0),
-        "aui" => operands.of_words(&[1], (a()? + upper(2)?).signed(32)),
-        "daui" => a()? + upper(2)?,
         "dahi" => a()? + (upper(2)? << 16),
         "dati" => a()? + (upper(2)? << 32),
         "lapc" => parts.target()?,
@@ -62,8 +70,8 @@ fn whole(operands: &Operands) -> Option<Expr> {
         "pop" => a()?.count_ones(32),
         "dpop" => a()?.count_ones(64),
         "exts" | "exts32" | "cins" | "cins32" => {
-            let (start, length) = field(if parts.mnemonic.ends_with("32") { 32 } else { 0 })?;
-            match parts.mnemonic.starts_with("exts") {
+            let (start, length) = field(if mnemonic.ends_with("32") { 32 } else { 0 })?;
+            match mnemonic.starts_with("exts") {
                 true => (a()? >> i64::from(start)).signed(length),
                 false => a()?.low(length) << i64::from(start),
             }
@@ -82,7 +90,9 @@ fn sized(name: &str, bits: u32, operands: &Operands, out: &mut Decoded) -> Optio
         (length > 0 && start + length <= bits).then_some((start, length))
     };
     Some(match name {
+        "addu" if parts.mnemonic == "move" => a,
         "addu" | "addiu" => a + b()?,
+        "aui" => a + (b()?.signed(16) << 16),
         "subu" => a - b()?,
         "negu" => Expr::from(0) - a,
         "add" | "addi" => trapping(a.clone() + b()?, a, b()?, bits, out),

@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use super::arithmetic;
 use super::flags::is_release_6;
 use crate::isa::cpu::Mnemonics;
 use crate::isa::{Cpu, Extension, Instruction};
@@ -17,6 +18,8 @@ const RELEASE_2: Extension = Extension("release 2");
 const RELEASE_6: Extension = Extension("release 6, which encodes instructions differently");
 const BEFORE_6: Extension =
     Extension("a CPU before release 6, which encodes instructions differently");
+/// No CPU here has these, since objdump is not asked to read them.
+const COMPRESSED: Extension = Extension("MIPS16 or microMIPS");
 const OCTEON: Extension = Extension("an Octeon");
 const OCTEON_PLUS: Extension = Extension("an Octeon+");
 const OCTEON_2: Extension = Extension("an Octeon II");
@@ -106,8 +109,8 @@ static DOUBLEWORD: LazyLock<Mnemonics> = LazyLock::new(|| {
     ])
 });
 
-pub fn is_64_bit(mnemonic: &str) -> bool {
-    DOUBLEWORD.get(mnemonic).is_some()
+pub fn is_64_bit(instruction: &Instruction) -> bool {
+    DOUBLEWORD.get(arithmetic::mnemonic(instruction)).is_some()
 }
 
 /// Whether Linux lets a program read this hardware register, other than the thread pointer.
@@ -117,18 +120,17 @@ pub fn is_open_register(name: &str) -> bool {
 
 pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
     let (mnemonic, operands) = instruction.parts();
-    // The DSP and SIMD units share some mnemonics with the base, and so do Loongson's vectors.
-    let is_floating = mnemonic.contains(['.', '1']);
-    let has_other_unit = operands.contains("$ac")
-        || operands.contains("$w")
-        || operands.contains("$f") && !is_floating && !operands.contains("$fcc");
-    // An odd address or `jalx` leads to MIPS16 or microMIPS, which no CPU here must have.
-    if instruction.is_second_set || has_other_unit {
+    if instruction.is_second_set || mnemonic == "jalx" {
+        return Some(vec![COMPRESSED]);
+    }
+    // The DSP unit's accumulators share mnemonics with HI and LO. And objdump prints "a0 or a1" where
+    // two fields differ that must be equal.
+    if operands.contains("$ac") || operands.contains(" or ") {
         return None;
     }
     let is_release_6 = is_release_6(instruction);
     let mut needs = vec![if is_release_6 { RELEASE_6 } else { BEFORE_6 }];
-    needs.extend(is_64_bit(mnemonic).then_some(WIDE));
+    needs.extend(is_64_bit(instruction).then_some(WIDE));
     needs.extend(operands.contains("$fcc").then_some(MOVES));
     needs.push(match (mnemonic, operands.split_once(',')) {
         // Linux emulates this one where it is missing.

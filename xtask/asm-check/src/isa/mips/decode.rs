@@ -21,7 +21,7 @@ const GROUPS: [Group; 7] = [
 
 pub(super) fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     // MIPS16 and microMIPS are not read, and o32 keeps only 32 bits of each register.
-    if parts.instruction.is_second_set || parts.bits == 32 && cpus::is_64_bit(parts.mnemonic) {
+    if parts.instruction.is_second_set || parts.bits == 32 && cpus::is_64_bit(parts.instruction) {
         return None;
     }
     *out = GROUPS.iter().find_map(|group| {

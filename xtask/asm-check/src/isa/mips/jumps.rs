@@ -15,8 +15,8 @@ pub(super) fn decode(operands: &Operands, out: &mut Decoded) -> Option<()> {
     };
     match mnemonic {
         "b" | "j" | "bc" => out.jump(parts.target()?),
-        "bal" | "jal" => link_and_jump(parts.instruction.target?, after_slot, out),
-        "balc" => link_and_jump(parts.instruction.target?, next, out),
+        "bal" | "jal" => out.call(parts.target()?, LINK, after_slot),
+        "balc" => out.call(parts.target()?, LINK, next),
         "jalx" => out.call(parts.target()? | 1, LINK, after_slot),
         "nal" => out.set(LINK, Expr::Const(after_slot)),
         "jr" | "jr.hb" | "jrc" => out.jump(operands.value(0)?),
@@ -36,16 +36,6 @@ pub(super) fn decode(operands: &Operands, out: &mut Decoded) -> Option<()> {
     Some(())
 }
 
-/// One that goes just where it would return to is no call: it only reads its own address.
-fn link_and_jump(target: u64, linked: u64, out: &mut Decoded) {
-    if target == linked {
-        out.set(LINK, Expr::Const(linked));
-        out.jump(Expr::Const(target));
-    } else {
-        out.call(Expr::Const(target), LINK, linked);
-    }
-}
-
 fn conditional(operands: &Operands, out: &mut Decoded) -> Option<()> {
     let parts = operands.0;
     let endings = [
@@ -59,7 +49,7 @@ fn conditional(operands: &Operands, out: &mut Decoded) -> Option<()> {
     let (condition, slot, links) = endings.into_iter().find_map(|(ending, slot, links)| {
         Some((condition(parts.mnemonic.strip_suffix(ending)?, operands)?, slot, links))
     })?;
-    out.delay_slot = slot;
+    (out.delay_slot, out.has_forbidden_slot) = (slot, slot.is_none());
     if !links {
         out.branch(condition, parts.target()?);
         return Some(());

@@ -41,7 +41,11 @@ const N64_ARCHITECTURE: Architecture = Architecture {
     weaken,
     // Before release 6 every access must be aligned, which the decoder states.
     alignment: Alignment::Ordered,
-    spelling: Spelling { has_second_set: true, ..Spelling::PLAIN },
+    spelling: Spelling {
+        has_second_set: true,
+        flags_for_objdump: flags::widest,
+        ..Spelling::PLAIN
+    },
     abi: N64,
     kernel: N64_KERNEL,
     linking: Linking {
@@ -49,6 +53,9 @@ const N64_ARCHITECTURE: Architecture = Architecture {
         table_bias: 0x7ff0,
         near_table: &[".sdata", ".sbss", ".lit4", ".lit8"],
         implicit_table: Some([elf::DT_PLTGOT, elf::DT_MIPS_LOCAL_GOTNO, elf::DT_MIPS_GOTSYM]),
+        assumed_table: relocations::assumed_table,
+        // The mark of both MIPS16 and microMIPS.
+        is_second_set: |other| other & 0x80 != 0,
         other_abi: flags::other_abi,
         ..Linking::new(elf::EM_MIPS, relocations::relocate)
     },

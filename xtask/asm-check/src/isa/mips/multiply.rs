@@ -3,7 +3,7 @@
 
 use super::flags::is_release_6;
 use super::registers::{HI, LO, Operands};
-use crate::isa::{Decoded, Expr, Sign, T};
+use crate::isa::{Decoded, Expr, Reg, Sign, T};
 
 pub(super) fn decode(operands: &Operands, out: &mut Decoded) -> Option<()> {
     // One more operand would name an accumulator of the DSP unit.
@@ -29,38 +29,37 @@ fn compute(operands: &Operands, out: &mut Decoded) -> Option<()> {
     };
     let sources = [count.checked_sub(2)?, count - 1];
     let (a, b) = (operands.value(sources[0])?, operands.value(sources[1])?);
-    let sized = |result: Expr| match bits {
-        32 => operands.of_words(&sources, result.signed(32)),
-        _ => result,
+    let set = |results: &[(Reg, Expr)], out: &mut Decoded| match bits {
+        32 => operands.set_words(results, &sources, out),
+        _ => results.iter().for_each(|(register, value)| out.set(*register, value.clone())),
     };
     let low = || a.clone() * b.clone();
     let high = || a.clone().multiply_high(b.clone(), sign, bits);
     let quotient = || a.clone().divide(b.clone(), sign, bits);
     let remainder = || a.clone().remainder(b.clone(), sign, bits);
     let is_release_6 = is_release_6(operands.0.instruction);
-    let (hi, lo) = match (name, count) {
-        ("mult", 2) => (high(), low()),
+    let results = match (name, count) {
+        ("mult", 2) => vec![(HI, high()), (LO, low())],
         ("div", 3) if !is_release_6 && operands.0.operands[0] == "zero" => {
-            (remainder(), quotient())
+            vec![(HI, remainder()), (LO, quotient())]
         }
         ("madd" | "msub", 2) => {
             let sum = (HI.get() << 32) | LO.get().low(32);
             let product = a.clone().extended(sign, 32) * b.clone().extended(sign, 32);
             out.set(T[2], if name == "madd" { sum + product } else { sum - product });
-            (T[2].get() >> 32, T[2].get())
+            vec![(HI, T[2].get() >> 32), (LO, T[2].get())]
         }
         ("mul", 3) => {
             // It leaves them unpredictable, where there are any.
             out.set(HI, Expr::Unknown);
             out.set(LO, Expr::Unknown);
-            return operands.set(0, sized(low()), out);
+            vec![(operands.register(0)?, low())]
         }
-        ("muh", 3) => return operands.set(0, sized(high()), out),
-        ("div", 3) => return operands.set(0, sized(quotient()), out),
-        ("mod", 3) => return operands.set(0, sized(remainder()), out),
+        ("muh", 3) => vec![(operands.register(0)?, high())],
+        ("div", 3) => vec![(operands.register(0)?, quotient())],
+        ("mod", 3) => vec![(operands.register(0)?, remainder())],
         _ => return None,
     };
-    out.set(HI, sized(hi));
-    out.set(LO, sized(lo));
+    set(&results, out);
     Some(())
 }

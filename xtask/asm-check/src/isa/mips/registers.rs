@@ -2,7 +2,7 @@
 
 use super::flags::has_wide_floats;
 use crate::isa::operands::{number, numbered, offset_and_base, position_in};
-use crate::isa::{Decoded, Expr, Parts, Reg};
+use crate::isa::{Decoded, Expr, Op, Parts, Reg, T};
 
 pub const GLOBAL_POINTER: Reg = Reg(28);
 pub const LINK: Reg = Reg(31);
@@ -72,6 +72,7 @@ impl Operands<'_> {
 
     /// Writes a general register.
     pub fn set(&self, index: usize, value: Expr, out: &mut Decoded) -> Option<()> {
+        let value = value.sign_extension_of(self.0.bits).unwrap_or(&value).clone();
         out.set(self.register(index)?, value.low(self.0.bits));
         Some(())
     }
@@ -92,18 +93,20 @@ impl Operands<'_> {
         Some(Floating { low: Reg(low), high: Some(Reg(low + 1)) })
     }
 
-    /// `result`, unless a 64-bit register among these operands does not hold a sign-extended word:
-    /// the manual then lets an operation on words give anything.
-    pub fn of_words(&self, indices: &[usize], result: Expr) -> Expr {
-        if self.0.bits == 32 {
-            return result;
-        }
-        let registers = indices.iter().filter_map(|&index| self.register(index));
+    /// Leaves a word in each of these registers. Unless every operand among `sources` holds a
+    /// sign-extended word, a 64-bit CPU may leave anything there.
+    pub fn set_words(&self, results: &[(Reg, Expr)], sources: &[usize], out: &mut Decoded) {
+        let is_wide = |register: &Reg| self.0.bits == 64 && *register != Reg::SINK;
         let is_word = |register: Reg| register.get().signed(32).equals(register);
-        match registers.filter(|&register| register != Reg::SINK).map(is_word).reduce(|a, b| a & b)
-        {
-            Some(are_words) => are_words.select(result, Expr::Unknown),
-            None => result,
+        let sources = sources.iter().filter_map(|&index| self.register(index)).filter(is_wide);
+        let are_words = sources.map(is_word).reduce(|a, b| a & b).map(|are_words| {
+            out.set(T[3], are_words);
+            T[3].get()
+        });
+        for (register, word) in results.iter().cloned() {
+            out.set(register, if self.0.bits == 64 { word.signed(32) } else { word.low(32) });
+            out.ops
+                .extend(are_words.clone().map(|condition| Op::UnknownUnless(condition, register)));
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use object::elf;
 
-use crate::isa::{Effect, Fixup, Relocation, mask, sign_extend};
+use crate::isa::{Effect, Fixup, Relocation, from_bytes, mask, sign_extend};
 
 // Those that `object` does not name. All but the last came with release 6.
 const R_MIPS_PC21_S2: u32 = 60;
@@ -25,6 +25,24 @@ enum Field {
     Part(u32),
     /// The target of `j` or `jal`, which stays within its 256 MiB.
     Region,
+}
+
+/// GP0, which `ld -r` sets and counts from.
+pub fn assumed_table(section: &str, mut bytes: &[u8], is_big_endian: bool) -> Option<u64> {
+    const ODK_REGINFO: u8 = 1;
+    let read = |bytes: Option<&[u8]>| Some(from_bytes(bytes?, is_big_endian));
+    match section {
+        ".reginfo" => Some(sign_extend(read(bytes.get(20..24))?, 32)),
+        // Each option starts with its kind and its size.
+        ".MIPS.options" => loop {
+            match *bytes {
+                [ODK_REGINFO, ..] => return read(bytes.get(32..40)),
+                [_, size, ..] if size > 0 => bytes = bytes.get(size.into()..)?,
+                _ => return None,
+            }
+        },
+        _ => None,
+    }
 }
 
 pub fn relocate(fixup: &mut Fixup) -> Option<()> {
@@ -162,7 +180,8 @@ fn calculate(fixup: &Fixup, kind: u32, relocation: &Relocation, addend: u64) -> 
         | elf::R_MIPS_GOT_OFST => value,
         elf::R_MIPS_SUB => relocation.symbol.wrapping_sub(addend),
         elf::R_MIPS_GPREL16 | elf::R_MIPS_GPREL32 | elf::R_MIPS_LITERAL => {
-            value.wrapping_sub(image.table())
+            let assumed = if relocation.is_local { fixup.assumed_table } else { 0 };
+            value.wrapping_add(assumed).wrapping_sub(image.table())
         }
         elf::R_MIPS_PC16
         | R_MIPS_PC19_S2

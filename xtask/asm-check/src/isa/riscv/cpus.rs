@@ -125,6 +125,8 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
         // That is how objdump prints a reserved rounding mode.
         _ if operands.ends_with("unknown") => return None,
         _ if mnemonic.starts_with("csr") => status_register(mnemonic, operands)?,
+        // objdump 2.40 gives this macro's name to much that it does not know.
+        "vmsge.vx" | "vmsgeu.vx" => return None,
         // objdump is told of no other extension with vectors.
         _ if mnemonic.starts_with('v') => V,
         _ => MNEMONICS.get(mnemonic)?,

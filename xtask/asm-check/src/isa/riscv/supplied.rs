@@ -1,5 +1,5 @@
-//! Stand-ins for what libgcc, libatomic and the dynamic linker give RISC-V code. Each does what its
-//! interface promises, and no more. See GCC's manual on its `__atomic` and `__sync` built-ins.
+//! Stand-ins for what libgcc and the dynamic linker give RISC-V code. Each does what its
+//! interface promises, and no more. See GCC's manual on its `__sync` built-ins.
 
 pub fn supplied(name: &str) -> Option<String> {
     if name == "tlsdesc" {
@@ -25,66 +25,32 @@ fn frame(access: &str, count: &str) -> Option<(usize, String)> {
     Some((8 * slots, (0..slots).rev().zip(registers).map(line).collect()))
 }
 
-/// Before version 13, GCC calls these for an atomic of one or two bytes.
+/// Before version 13, GCC calls these for a `__sync` built-in on one or two bytes. libgcc's acquire
+/// and release, and are not the full barriers that the built-ins promise.
 fn narrow_atomic(name: &str) -> Option<String> {
-    let (name, size, spare_bits) = match name.rsplit_once('_')? {
-        (name, "1") => (name, 'b', 56),
-        (name, "2") => (name, 'h', 48),
+    let (function, mask) = match name.strip_prefix("__sync_")?.rsplit_once('_')? {
+        (function, "1") => (function, 0xff),
+        (function, "2") => (function, 0xffff),
         _ => return None,
     };
-    let narrow = format!("slli a0,t0,{spare_bits}; srli a0,a0,{spare_bits}");
-    if let Some(operation) = name.strip_prefix("__sync_") {
-        let compare = format!("mv t0,a1; amocas.{size} t0,a2,(a0); {narrow}");
-        let body = match operation {
-            "lock_test_and_set" => {
-                return Some(format!("amoswap.{size}.aq t0,a1,(a0); {narrow}; ret"));
-            }
-            "val_compare_and_swap" => compare,
-            "bool_compare_and_swap" => {
-                format!("{compare}; xor a0,a0,a1; slli a0,a0,{spare_bits}; seqz a0,a0")
-            }
-            _ => format!("{}; {narrow}", update(&operation.replacen("_and_", "_", 1), size, "")?),
-        };
-        return Some(format!("fence rw,rw; {body}; fence rw,rw; ret"));
-    }
-    match name.strip_prefix("__atomic_")? {
-        // The library's function has no argument for weakness.
-        "compare_exchange" => by_order("a3", |order| {
-            Some(format!(
-                "l{size} t1,0(a1); mv t0,t1; amocas.{size}{order} t0,a2,(a0); bne t0,t1,@9; \
-                 li a0,1; ret"
-            ))
-        })
-        .map(|attempts| format!("{attempts}; 9: s{size} t0,0(a1); li a0,0; ret")),
-        operation => by_order("a2", |order| {
-            Some(format!("{}; {narrow}; ret", update(operation, size, order)?))
-        }),
-    }
-}
-
-/// Leaves the function's result in t0, not yet narrowed.
-fn update(function: &str, size: char, order: &str) -> Option<String> {
-    let (operation, returns_new) = match function.split_once('_') {
-        None if function == "exchange" => return Some(format!("amoswap.{size}{order} t0,a1,(a0)")),
-        Some(("fetch", operation)) => (operation, false),
-        Some((operation, "fetch")) => (operation, true),
+    // The old value is in t1, and the new one goes to t2.
+    let compare = || "bne t1,a1,@2; mv t2,a2".to_owned();
+    let combine = |operation| match operation {
+        "add" | "sub" | "and" | "or" | "xor" => Some(format!("{operation} t2,t1,a1")),
+        "nand" => Some("and t2,t1,a1; not t2,t2".to_owned()),
+        _ => None,
+    };
+    let (new, result) = match function.split_once("_and_")? {
+        ("val_compare", "swap") => (compare(), "mv a0,t1"),
+        ("bool_compare", "swap") => (compare(), "xor a0,t1,a1; seqz a0,a0"),
+        ("fetch", operation) => (combine(operation)?, "mv a0,t1"),
+        (operation, "fetch") => (combine(operation)?, "and a0,t2,t5"),
         _ => return None,
     };
-    let (before, operation) = match operation {
-        "sub" => ("neg a1,a1; ", "add"),
-        "add" | "and" | "or" | "xor" => ("", operation),
-        _ => return None,
-    };
-    let after = if returns_new { format!("; {operation} t0,t0,a1") } else { String::new() };
-    Some(format!("{before}amo{operation}.{size}{order} t0,a1,(a0){after}"))
-}
-
-/// Runs `body` with the marks for the C11 order in `register`.
-fn by_order(register: &str, body: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let [relaxed, acquire, release, both] = ["", ".aq", ".rl", ".aqrl"].map(body);
     Some(format!(
-        "beqz {register},@1; li t0,3; bltu {register},t0,@2; beq {register},t0,@3; \
-         {}; 1: {}; 2: {}; 3: {}",
-        both?, relaxed?, acquire?, release?
+        "andi t3,a0,-4; slli t4,a0,3; li t5,{mask}; and a1,a1,t5; \
+         1: lr.w.aq t0,(t3); srlw t1,t0,t4; and t1,t1,t5; {new}; \
+         xor t6,t1,t2; and t6,t6,t5; sllw t6,t6,t4; xor t6,t6,t0; sc.w.rl t6,t6,(t3); bnez t6,@1; \
+         2: {result}; ret"
     ))
 }
