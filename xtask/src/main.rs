@@ -16,6 +16,7 @@ mod setup;
 mod stages;
 mod workshop;
 
+use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -59,7 +60,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let verdict = match Command::parse() {
+    let command = Command::try_parse().unwrap_or_else(|refusal| {
+        if refusal.use_stderr() {
+            results::discard_named_in(env::args_os().skip(1));
+        }
+        refusal.exit()
+    });
+    let verdict = match command {
         Command::Matrix(args) => args.run(),
         Command::Bless(args) => args.run(),
         Command::Targets(args) => args.run(),

@@ -1,6 +1,8 @@
 //! The one value that every report is made from. `--json` stores it, so fields are only added.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use asm_check::InstructionSet;
@@ -9,7 +11,26 @@ use asm_check::mutate::Mutant;
 use lock_targets::Stage;
 use serde::{Deserialize, Serialize};
 
+use crate::files;
+
 pub const SCHEMA: u32 = 1;
+
+/// Removes what an earlier run wrote to the `--json` of a command line that is refused. The line is
+/// wrong somewhere, so a file that holds anything but results stays.
+pub fn discard_named_in(arguments: impl Iterator<Item = OsString>) {
+    let arguments: Vec<_> = arguments.collect();
+    let separate =
+        arguments.windows(2).filter(|two| two[0] == "--json").map(|two| Path::new(&two[1]));
+    let joined = arguments.iter().filter_map(|word| word.to_str()?.strip_prefix("--json="));
+    for path in separate.chain(joined.map(Path::new)).filter(|path| path.is_file()) {
+        let text = files::read_text(path, 64).unwrap_or_default();
+        if serde_json::from_str::<Results>(&text).is_ok()
+            || serde_json::from_str::<Mutations>(&text).is_ok()
+        {
+            files::discard(path);
+        }
+    }
+}
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Results {

@@ -1,6 +1,6 @@
 //! Judges somebody else's lock.
 
-use crate::clients::{self, Acquire, FenceKind, Lock, Obligation, Report, Subject, Topic};
+use crate::clients::{self, Acquire, FenceKind, Lock, Report, Subject, Topic};
 use crate::explain::Verdict;
 use crate::image::{Image, Opaque};
 use crate::rules::{Rules, Scan};
@@ -87,12 +87,11 @@ impl Check<'_> {
             };
         }
         let subject = Subject { image, memory_model, opaque: &opaque };
-        let obligations = self.obligations(&subject)?;
-        let report = subject.check(&obligations);
+        let (obligations, report) = self.search(&subject)?;
         let scan = rules.scan_from(&subject, &self.symbols(), &report);
         let hints = self.hints(&subject, &report, scan.as_ref().ok())?;
         // An obligation that held vacuously shows that the lock was not understood, not that it is wrong.
-        let model = Verdict::of(&subject, obligations.len(), report).doubting_the_vacuous();
+        let model = Verdict::of(&subject, obligations, report).doubting_the_vacuous();
         Ok(Audit { rules: scan, model: Some(model), hints })
     }
 
@@ -119,12 +118,18 @@ impl Check<'_> {
         if lines.is_empty() { Ok(()) } else { Err(BadCheck::Names(lines)) }
     }
 
-    /// What the functions must guarantee.
-    fn obligations(&self, subject: &Subject) -> Result<Vec<Obligation>, BadCheck> {
+    /// Checks what the functions must guarantee, and says how many obligations that makes.
+    fn search(&self, subject: &Subject) -> Result<(usize, Report), BadCheck> {
         let mut all = Vec::new();
         if let (Some(release), Some((first, _))) = (self.release, self.acquires.first()) {
-            // If it cannot be run, the obligations will say why.
-            let bytes = clients::word_bytes(subject, first).unwrap_or(8).min(8);
+            let bytes = match clients::word_bytes(subject, first) {
+                Ok(bytes) => bytes,
+                // 0 is the same in any size.
+                Err(_) if self.free == 0 => 4,
+                Err(refusal) => {
+                    return Ok((0, Report { refusal: Some(refusal), ..Report::default() }));
+                }
+            };
             if !(-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(&self.free) {
                 return Err(BadCheck::FreeValue(self.free, bytes));
             }
@@ -137,7 +142,7 @@ impl Check<'_> {
         if let Some((symbol, kind)) = self.fence {
             all.extend(clients::of_fence(symbol, symbol, kind));
         }
-        Ok(all)
+        Ok((all.len(), subject.check(&all)))
     }
 
     fn hints(
@@ -156,8 +161,7 @@ impl Check<'_> {
             if let (&mut Acquire::Tries(success @ (0 | 1)), false) = (&mut *kind, report.is_clean())
             {
                 *kind = Acquire::TriesBool(success == 1);
-                let is_sound = subject.check(&as_bool.obligations(subject)?).is_clean();
-                if is_sound {
+                if as_bool.search(subject)?.1.is_clean() {
                     return Ok(vec![Hint::BoolResult(success == 1)]);
                 }
                 break;

@@ -95,8 +95,13 @@ fn success(text: &str) -> Result<Acquire> {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        ensure!(self.json.as_ref() != Some(&self.file), "--json would overwrite the file to audit");
-        self.json.as_deref().into_iter().for_each(files::discard);
+        if let Some(json) = &self.json {
+            let is_input = json
+                .canonicalize()
+                .is_ok_and(|json| self.file.canonicalize().is_ok_and(|file| file == json));
+            ensure!(!is_input, "--json would overwrite the file to audit");
+            files::discard(json);
+        }
         let rows = checkout::rows_anywhere()?;
         let row = &checkout::select(rows.clone(), std::slice::from_ref(&self.target))?[0];
         let (rules, memory_model) = (row.rules().zip(row.memory_model))

@@ -123,10 +123,21 @@ impl Image {
         let printed = instruction.target.map(Referent::Address);
         let relocated = || self.relocated_referent(instruction.address..instruction.end());
         let referent = match decoded {
-            Some(decoded) if decoded.jumps() => printed.or_else(relocated),
+            Some(decoded) if decoded.jumps() && self.is_relocated(instruction) => {
+                printed.or_else(relocated)
+            }
             _ => relocated().or(printed),
         };
         Shown { address: instruction.address, text: instruction.text.clone(), referent }
+    }
+
+    /// Whether no relocation of it has failed.
+    fn is_relocated(&self, instruction: &Instruction) -> bool {
+        self.code_section(instruction.address).is_none_or(|section| {
+            let mut touching =
+                self.relocated(section).touching(instruction.address..instruction.end());
+            !touching.any(|applied| matches!(applied.outcome, Outcome::Failed(_)))
+        })
     }
 
     /// What the symbol of a relocation in `bytes` stands for.

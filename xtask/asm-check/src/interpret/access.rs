@@ -31,6 +31,9 @@ impl<W: World> Stepper<'_, W> {
                 false => Ok((Place::Anywhere, touch)),
             };
         }
+        if machine.dependence.ignores_marks && marks.intersects(Marks::ACQUIRE | Marks::RELEASE) {
+            return Err(self.refuse(Unsupported::Marks));
+        }
         let must_align = match machine.code.architecture.alignment {
             Alignment::None => false,
             Alignment::Ordered => !marks.is_empty(),

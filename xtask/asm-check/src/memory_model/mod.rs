@@ -47,12 +47,14 @@ impl fmt::Display for MemoryModel {
     }
 }
 
-/// The ways in which models differ on what an instruction's result waits for.
+/// The ways in which models differ on what an instruction's events are.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Dependence {
     pub status: StatusSource,
     /// Whether an atomic update of a thread's own stack is a full barrier.
     pub private_update_fences: bool,
+    /// Whether the model gives no meaning to an acquire or a release.
+    pub ignores_marks: bool,
 }
 
 /// What the success of a store-conditional depends on.
@@ -83,6 +85,7 @@ impl MemoryModel {
             Self::Rvwmo => StatusSource::Store,
             _ => StatusSource::Nothing,
         };
-        Dependence { status, private_update_fences: self == Self::Tso }
+        let ignores_marks = matches!(self, Self::Power | Self::Armv7 | Self::Weak);
+        Dependence { status, private_update_fences: self == Self::Tso, ignores_marks }
     }
 }

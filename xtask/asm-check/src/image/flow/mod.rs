@@ -9,7 +9,7 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::state::Known;
 use super::{Code, Pc};
@@ -57,6 +57,10 @@ pub struct Flow {
     functions: FxHashMap<Pc, bool>,
     /// Those that were too deep among calls to be walked at once.
     postponed: Vec<Pc>,
+    /// Those that are yet to be swept, which waits until `literals` is as whole as it gets.
+    unswept: Vec<Pc>,
+    /// The bytes among the code that are loaded as data.
+    literals: FxHashSet<u64>,
 }
 
 impl Survey<'_> {
@@ -76,9 +80,18 @@ impl Survey<'_> {
             if self.code.is_entry(entry) || !flow.reaches(entry) {
                 flow.postponed.push(entry);
             }
-            while let Some(function) = flow.postponed.pop() {
-                walk::function(self, flow, function, 0)?;
-            }
+            self.walk_postponed(flow)?;
+        }
+        while let Some(function) = flow.unswept.pop() {
+            walk::rest_of(self, flow, function)?;
+            self.walk_postponed(flow)?;
+        }
+        Ok(())
+    }
+
+    fn walk_postponed(&self, flow: &mut Flow) -> Result<(), Refusal> {
+        while let Some(function) = flow.postponed.pop() {
+            walk::function(self, flow, function, 0)?;
         }
         Ok(())
     }

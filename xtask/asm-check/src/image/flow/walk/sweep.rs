@@ -1,0 +1,47 @@
+//! The code of a function that no known path leads to: the arms of a switch, or a landing pad.
+
+use super::{Flow, State, Survey, Walk};
+use crate::Refusal;
+use crate::image::Pc;
+use crate::isa::Marker;
+
+pub fn rest_of(survey: &Survey, flow: &mut Flow, entry: Pc) -> Result<(), Refusal> {
+    Walk::new(survey, flow, entry, 0).sweep()
+}
+
+impl Walk<'_> {
+    /// Walks the rest of the function, short of what is plainly data.
+    fn sweep(&mut self) -> Result<(), Refusal> {
+        let (code, image) = (self.survey.code, self.survey.code.image);
+        let has_unmarked_data = image.is_stripped
+            && image.spelling().markers.iter().any(|(_, marker)| *marker == Marker::SecondSet);
+        if image.is_linked && !code.is_own(self.entry) || has_unmarked_data {
+            return Ok(());
+        }
+        let body = image.body_around(self.entry);
+        let mut unreached = image.sweep(body.clone())?;
+        unreached.retain(|(pc, _)| !self.flow.reaches(*pc));
+        // Where the current run of them starts, while that could be a table of offsets; and its end.
+        let (mut table, mut end) = (None, 0);
+        for (pc, instruction) in unreached {
+            table = if instruction.address == end { table } else { Some(instruction.address) };
+            end = instruction.end();
+            let offset = instruction.word().map(|word| i64::from(word as i32));
+            table = table
+                .filter(|&at| offset.is_some_and(|by| body.contains(&at.wrapping_add_signed(by))));
+            if (image.spelling().is_filler)(&instruction.text) {
+                break;
+            }
+            let is_padding = instruction.encoding.iter().all(|&byte| byte == 0);
+            if table.is_none() && !is_padding && !self.flow.literals.contains(&instruction.address)
+            {
+                self.flow.swept.insert(pc);
+                if !self.flow.reaches(pc) {
+                    self.arrive(pc, State::unknown(code.architecture));
+                    self.settle()?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
