@@ -36,8 +36,10 @@ impl fmt::Display for Type {
     }
 }
 
-/// Each takes a type and two operands of it.
-const OPERATORS: &[fn(&mut Generator, Type, &str, &str) -> String] = &[
+/// Takes a type and two operands of it.
+type Operator = fn(&mut Generator, Type, &str, &str) -> String;
+
+const OPERATORS: &[Operator] = &[
     Generator::sum,
     Generator::bitwise,
     Generator::product,
