@@ -269,6 +269,8 @@ impl Generator {
             name @ ("clz" | "ctz") => {
                 format!("{x} == 0 ? {} : __builtin_{name}{suffix}({x})", kind.bits)
             }
+            // The narrower one may be a call into the C library.
+            "ffs" => format!("__builtin_ffsll({x})"),
             name => format!("__builtin_{name}{suffix}({x})"),
         }
     }
