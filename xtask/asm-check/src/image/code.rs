@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::memory::Outcome;
 use super::symbols::SymbolKind;
 use super::{Image, Pc};
-use crate::isa::{Architecture, Decoded, Effect, Instruction, Op, mask};
+use crate::isa::{Architecture, Decoded, Effect, Expr, Instruction, Op, mask};
 use crate::{Refusal, Unsupported};
 
 /// A function that is not followed, and gives no ordering.
@@ -104,13 +104,21 @@ impl<'a> Code<'a> {
     }
 
     fn decode(&self, instruction: &Instruction) -> Result<Decoded, Unsupported> {
-        let decoded = self.architecture.decode(instruction).ok_or(Unsupported::Instruction)?;
+        let mut decoded = self.architecture.decode(instruction).ok_or(Unsupported::Instruction)?;
         if let Some(section) = self.image.code_section(instruction.address) {
             for applied in
                 self.image.relocated(section).touching(instruction.address..instruction.end())
             {
                 match applied.outcome {
                     Outcome::Failed(kind) => return Err(Unsupported::Relocation(kind)),
+                    Outcome::Effect(Effect::Veneer { to, destroys }) => {
+                        if let Some(Op::Jump { is_call, .. }) = decoded.ops.pop() {
+                            decoded.set(destroys, Expr::Unknown);
+                            decoded.push(Op::Jump { to: Expr::Const(to), is_call });
+                        } else {
+                            return Err(Unsupported::Instruction);
+                        }
+                    }
                     Outcome::WeakAddress if !decoded.jumps() => {
                         return Err(Unsupported::WeakAddress);
                     }

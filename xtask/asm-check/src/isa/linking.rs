@@ -1,6 +1,6 @@
 //! What an architecture's ELF supplement adds to linking: relocations, tables and helpers.
 
-use super::mask;
+use super::{Reg, mask};
 
 /// How one architecture's files are linked.
 pub struct Linking {
@@ -133,6 +133,9 @@ pub enum Effect {
     JumpsToSymbol,
     /// It copies the symbol's bytes there, from a library that is not at hand.
     CopiesSymbol,
+    /// The branch cannot get to this pointer by itself. It goes through a stub of the linker's,
+    /// which may destroy a register.
+    Veneer { to: u64, destroys: Reg },
 }
 
 impl<'a> Fixup<'a> {

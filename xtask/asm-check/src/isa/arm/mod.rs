@@ -3,6 +3,7 @@
 
 mod cpus;
 mod decode;
+mod field;
 mod helpers;
 mod needs;
 mod pairs;

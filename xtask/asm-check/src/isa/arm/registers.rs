@@ -7,6 +7,8 @@ use std::ops::{Range, RangeInclusive};
 use crate::isa::Reg;
 use crate::isa::operands::{numbered, position_in};
 
+/// `ip`.
+pub const VENEER_SCRATCH: Reg = Reg(12);
 pub const STACK: Reg = Reg(13);
 pub const LINK: Reg = Reg(14);
 /// Only a name: the decoder knows its value.
@@ -28,9 +30,9 @@ pub fn core(name: &str) -> Option<Reg> {
     numbered(name, "r", 16).or(named).map(Reg)
 }
 
-/// A core register, or a single-precision one.
+/// A core register, or the first word of one in the floating-point bank.
 pub fn named(name: &str) -> Option<Reg> {
-    core(name).or_else(|| numbered(name, "s", 32).map(bank_word))
+    core(name).or_else(|| Some(bank_word(bank_words(name)?.start)))
 }
 
 /// Which of the bank's words `s3`, `d3` or `q3` takes.

@@ -3,7 +3,9 @@
 
 use object::elf;
 
-use crate::isa::{Effect, Fixup, Relocation, mask, sign_extend};
+use super::field::Field;
+use super::registers::VENEER_SCRATCH;
+use crate::isa::{Effect, Fixup, Relocation, mask};
 
 /// `mov r0, r0`, and twice `mov r8, r8`: every CPU has these.
 const A32_NOTHING: u64 = 0xe1a0_0000;
@@ -127,31 +129,51 @@ fn is_thumb(fixup: &Fixup) -> Option<bool> {
     is_function.then_some(symbol & 1 == 1)
 }
 
-/// Where a branch that cannot change the instruction set must go.
-fn within_set(fixup: &Fixup, from_thumb: bool) -> Option<u64> {
-    let Relocation { symbol, is_outside, .. } = fixup.relocation();
-    (is_outside || is_thumb(fixup).is_none_or(|to_thumb| to_thumb == from_thumb))
-        .then_some(symbol & !1)
+/// Writes a branch to the symbol, by its distance from `origin`. The field's addend takes off how
+/// far `pc` is ahead.
+fn branch(
+    fixup: &mut Fixup,
+    field: Field,
+    addend: u64,
+    origin: u64,
+    enters_thumb: bool,
+) -> Option<()> {
+    let Relocation { kind, symbol, is_outside, .. } = fixup.relocation();
+    let target = (symbol & !1).wrapping_add(addend);
+    let is_reached = field.write_signed(fixup, target.wrapping_sub(origin)).is_some();
+    match is_thumb(fixup) {
+        // A function that is in no file has no instruction set.
+        Some(is_thumb) if !is_reached || is_thumb != enters_thumb && !is_outside => {
+            let ahead = match kind {
+                elf::R_ARM_THM_PC22 | elf::R_ARM_THM_JUMP24 | elf::R_ARM_THM_JUMP19 => 4,
+                elf::R_ARM_THM_PC11 | elf::R_ARM_THM_PC9 => return None,
+                _ => 8,
+            };
+            let to = target.wrapping_add(ahead) | u64::from(is_thumb);
+            fixup.effect = Some(Effect::Veneer { to, destroys: VENEER_SCRATCH });
+            Some(())
+        }
+        _ => is_reached.then_some(()),
+    }
 }
 
 fn a32_branch(fixup: &mut Fixup) -> Option<()> {
     const BL: u64 = 0xeb;
     const BLX: u64 = 0xfa;
-    let Relocation { kind, place, symbol, .. } = fixup.relocation();
+    let Relocation { kind, place, .. } = fixup.relocation();
     let opcode = fixup.read(place, 4)? >> 24;
     let is_blx = opcode & !1 == BLX;
     let addend = if is_blx { Field::A32_EXCHANGE } else { Field::A32_BRANCH }.addend(fixup)?;
-    let to = |target: u64| target.wrapping_add(addend).wrapping_sub(place);
     let may_exchange = is_blx || opcode == BL && kind != elf::R_ARM_JUMP24;
-    let (opcode, field, target) = match is_thumb(fixup) {
-        Some(true) if may_exchange => (BLX, Field::A32_EXCHANGE, symbol & !1),
-        Some(false) if may_exchange => (BL, Field::A32_BRANCH, symbol),
+    let (opcode, field) = match is_thumb(fixup) {
+        Some(true) if may_exchange => (BLX, Field::A32_EXCHANGE),
+        Some(false) if may_exchange => (BL, Field::A32_BRANCH),
         // Linkers differ on whether it stays `blx`.
         None if is_blx => return None,
-        _ => (opcode, Field::A32_BRANCH, within_set(fixup, false)?),
+        _ => (opcode, Field::A32_BRANCH),
     };
     fixup.insert(place, 4, 0xff << 24, opcode << 24)?;
-    field.write_signed(fixup, to(target))
+    branch(fixup, field, addend, place, opcode == BLX)
 }
 
 fn thumb_call(fixup: &mut Fixup) -> Option<()> {
@@ -159,86 +181,14 @@ fn thumb_call(fixup: &mut Fixup) -> Option<()> {
     const STAYS: u64 = 1 << 28;
     let Relocation { place, symbol, .. } = fixup.relocation();
     let stays = is_thumb(fixup).unwrap_or(fixup.read(place, 4)? & STAYS != 0);
-    let origin = if stays { place } else { place & !3 };
-    let distance =
-        (symbol & !1).wrapping_add(Field::THUMB_BRANCH.addend(fixup)?).wrapping_sub(origin);
+    let addend = Field::THUMB_BRANCH.addend(fixup)?;
+    if !stays && symbol.wrapping_add(addend) % 4 != 0 {
+        return None;
+    }
     fixup.insert(place, 4, STAYS, if stays { STAYS } else { 0 })?;
-    Field::THUMB_BRANCH
-        .write_signed(fixup, Some(distance).filter(|distance| stays || distance % 4 == 0)?)
+    branch(fixup, Field::THUMB_BRANCH, addend, if stays { place } else { place & !3 }, stays)
 }
 
 fn thumb_branch(fixup: &mut Fixup, field: Field) -> Option<()> {
-    let target = within_set(fixup, true)?.wrapping_add(field.addend(fixup)?);
-    field.write_signed(fixup, target.wrapping_sub(fixup.relocation().place))
-}
-
-/// Where a number's bits lie in a place. Thumb's first halfword is the lower half of a word.
-#[derive(Clone, Copy)]
-struct Field {
-    bytes: u32,
-    /// How many low bits are left out, and must be 0.
-    scale: u32,
-    /// The position and width of each piece, from the number's lowest bits up.
-    pieces: &'static [(u32, u32)],
-    /// The bits of the place that are inverted unless the number is negative.
-    inverted: u64,
-}
-
-impl Field {
-    const BYTE: Self = Self::new(1, 0, &[(0, 8)]);
-    const HALFWORD: Self = Self::new(2, 0, &[(0, 16)]);
-    const WORD: Self = Self::new(4, 0, &[(0, 32)]);
-    const PREL31: Self = Self::new(4, 0, &[(0, 31)]);
-    const A32_BRANCH: Self = Self::new(4, 2, &[(0, 24)]);
-    const A32_EXCHANGE: Self = Self::new(4, 1, &[(24, 1), (0, 24)]);
-    const A32_HALF: Self = Self::new(4, 0, &[(0, 12), (16, 4)]);
-    const NARROW_BRANCH: Self = Self::new(2, 1, &[(0, 11)]);
-    const NARROW_CONDITIONAL: Self = Self::new(2, 1, &[(0, 8)]);
-    const THUMB_BRANCH: Self = Self {
-        inverted: 1 << 27 | 1 << 29,
-        ..Self::new(4, 1, &[(16, 11), (0, 10), (27, 1), (29, 1), (10, 1)])
-    };
-    const THUMB_CONDITIONAL: Self = Self::new(4, 1, &[(16, 11), (0, 6), (29, 1), (27, 1), (10, 1)]);
-    const THUMB_HALF: Self = Self::new(4, 0, &[(16, 8), (28, 3), (10, 1), (0, 4)]);
-
-    const fn new(bytes: u32, scale: u32, pieces: &'static [(u32, u32)]) -> Self {
-        Self { bytes, scale, pieces, inverted: 0 }
-    }
-
-    fn bits(self) -> u32 {
-        self.scale + self.pieces.iter().map(|(_, width)| width).sum::<u32>()
-    }
-
-    /// Turns a place's bits into plain pieces, and back. The last piece is the sign.
-    fn flipped(self, bits: u64) -> u64 {
-        let is_negative = self.pieces.last().is_some_and(|(position, _)| bits >> position & 1 == 1);
-        if is_negative { bits } else { bits ^ self.inverted }
-    }
-
-    fn addend(self, fixup: &Fixup) -> Option<u64> {
-        let Relocation { place, addend, .. } = fixup.relocation();
-        let bits = self.flipped(fixup.read(place, self.bytes)?);
-        let join = |number, &(position, width): &(u32, u32)| {
-            number << width | bits >> position & mask(width)
-        };
-        let in_place = sign_extend(self.pieces.iter().rfold(0, join) << self.scale, self.bits());
-        Some(addend.map_or(in_place, |addend| addend as u64))
-    }
-
-    /// Drops the bits that do not fit.
-    fn write(self, fixup: &mut Fixup, number: u64) -> Option<()> {
-        let (mut rest, mut field, mut bits) = (number >> self.scale, 0, 0);
-        for &(position, width) in self.pieces {
-            field |= mask(width) << position;
-            bits |= (rest & mask(width)) << position;
-            rest >>= width;
-        }
-        fixup.insert(fixup.relocation().place, self.bytes, field, self.flipped(bits))
-    }
-
-    fn write_signed(self, fixup: &mut Fixup, number: u64) -> Option<()> {
-        let number =
-            fixup.fitting(number, self.bits()).filter(|number| number & mask(self.scale) == 0)?;
-        self.write(fixup, number)
-    }
+    branch(fixup, field, field.addend(fixup)?, fixup.relocation().place, true)
 }
