@@ -141,8 +141,10 @@ impl<'a> Walk<'a> {
         let onwards = match jump {
             _ if is_cut_short => None,
             None => Some(state),
-            Some((to, true)) => self.call(to, next, state)?.filter(|_| self.goes_on(pc, next)),
-            Some((to, false)) => self.jump(taken_from, to, state).map(|()| None)?,
+            Some((to, is_call)) if is_call || self.has_linked(&state, next) => {
+                self.call(to, next, state)?.filter(|_| self.goes_on(pc, next))
+            }
+            Some((to, _)) => self.jump(taken_from, to, state).map(|()| None)?,
         };
         let mut merged: Option<State> = None;
         for (from, state) in [(taken_from, onwards), (skipped_from, skipped)] {
@@ -156,14 +158,24 @@ impl<'a> Walk<'a> {
         Ok(merged.map(|state| (next, state)))
     }
 
+    /// Whether the link was set by hand to `next`, as by Arm's `mov lr, pc`: a jump is then a call.
+    fn has_linked(&self, state: &State, next: Pc) -> bool {
+        let abi = &self.survey.code.architecture.abi;
+        let back = Known::Number(next.pointer().wrapping_sub(abi.return_offset));
+        abi.link.is_some_and(|link| state.get(link) == back)
+    }
+
     /// Whether a call is followed by more of its function. If not, the compiler knew that it does
     /// not return.
-    fn goes_on(&self, call: Pc, next: Pc) -> bool {
+    fn goes_on(&mut self, call: Pc, next: Pc) -> bool {
         let image = self.survey.code.image;
         let address = image.address_of(next.pointer());
+        let is_data = image.marker_at(address) == Some(Marker::Data);
+        // The callee may choose from a table there where to come back to.
+        self.has_jump_table |= is_data;
         image.body_around(call).contains(&address)
             && !self.flow.literals.contains(&address)
-            && image.marker_at(address) != Some(Marker::Data)
+            && !is_data
     }
 
     fn run(&mut self, pc: Pc, step: &Step, state: &mut State) -> Effect {
