@@ -168,10 +168,10 @@ impl Image {
                 instruction.is_big_endian = self.header.is_big_endian;
                 instruction.file_flags = section.file_flags;
                 let pc = Pc { pointer: start | mode, is_governed: governed > 0 };
-                governed = if pc.is_governed {
-                    governed - 1
-                } else {
-                    (self.spelling().governs)(&instruction)
+                // As objdump has it, when data makes one block start inside another.
+                governed = match (self.spelling().governs)(&instruction) {
+                    0 => usize::saturating_sub(governed, 1),
+                    count => count,
                 };
                 let next = Pc { pointer: end | mode, is_governed: governed > 0 };
                 self.instructions.insert(pc, Box::new(Placed { instruction, next }));
