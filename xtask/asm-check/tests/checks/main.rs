@@ -1,5 +1,6 @@
 //! Hand-written listings and litmus tests, with the verdicts that the manuals give them.
 
+mod aarch64;
 mod fuzz;
 mod litmus;
 mod locks;

@@ -28,6 +28,10 @@ impl<'a> Lse<'a> {
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     let (names, _) = names_and_place(parts)?;
+    // A pair lies the other way round there.
+    if parts.instruction.is_big_endian && (parts.mnemonic.ends_with("xp") || names.len() == 4) {
+        return None;
+    }
     if let Some(ordering) = parts.mnemonic.strip_prefix("casp") {
         let [expected @ .., _, _] = names else { return None };
         let marks = update_marks(ordering, names[0]).filter(|_| expected.len() == 2)?;

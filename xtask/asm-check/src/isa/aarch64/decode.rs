@@ -9,10 +9,6 @@ type Class = fn(&Parts, &mut Decoded) -> Option<()>;
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     const CLASSES: [Class; 6] =
         [branch, system::decode, atomic::decode, memory::decode, integer::decode, vector::decode];
-    // Pairs and vectors lie the other way round there.
-    if parts.instruction.is_big_endian {
-        return None;
-    }
     // Classes share mnemonics, so one may give up halfway.
     *out = CLASSES.into_iter().find_map(|class| {
         let mut decoded = Decoded::default();

@@ -79,6 +79,10 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         FORMS.into_iter().find(|(stem, ..)| parts.mnemonic.starts_with(stem))?;
     let suffix = &parts.mnemonic[stem.len()..];
     let names = names_and_place(parts).map(|(names, _)| names).filter(|all| all.len() == count)?;
+    // Its halves lie the other way round there.
+    if parts.instruction.is_big_endian && names[0].starts_with('q') {
+        return None;
+    }
     let mut address = address(parts, out)?;
     if let [first, second] = names {
         if direction == Load && first == second {
