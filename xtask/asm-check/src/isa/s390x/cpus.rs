@@ -166,3 +166,46 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
     let is_long = operands.iter().filter_map(displacement).any(|far| !(0..4096).contains(&far));
     Some([own].into_iter().chain(is_long.then_some(Z990)).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::isa::{Instruction, InstructionSet, Spelling};
+
+    fn oldest_with(text: &str) -> Option<&'static str> {
+        let (set, instruction) =
+            (InstructionSet::S390x, Instruction::written(text, &Spelling::PLAIN));
+        set.cpus().iter().find(|cpu| set.lack(cpu, &instruction).is_none())?.names().next()
+    }
+
+    #[test]
+    fn each_instruction_starts_with_the_cpu_that_brought_it() {
+        for (cpu, mnemonics) in [
+            ("z900", "cs csg cds cdsg ts"),
+            ("z10", "asi risbgz cijne"),
+            ("z196", "laa laalg lang lao laxg loce locgrne stoc stocgh ark slgrk xgrk ahik"),
+            ("z196", "alghsik sllk srak popcnt"),
+            ("zEC12", "risbgn niai ppa"),
+            ("z13", "vl vzero locghie"),
+        ] {
+            for mnemonic in mnemonics.split(' ') {
+                assert_eq!(oldest_with(mnemonic), Some(cpu), "{mnemonic}");
+            }
+        }
+        assert_eq!(oldest_with("lpswe 0(%r1)"), None);
+    }
+
+    #[test]
+    fn operands_can_ask_for_a_later_cpu() {
+        for (text, cpu) in [
+            ("br %r0", "z900"),
+            ("bnor %r14", "z900"),
+            ("bnor %r0", "z196"),
+            ("lg %r1,4095(%r2)", "z900"),
+            ("lg %r1,4096(%r2)", "z990"),
+            ("lg %r1,-8(%r2)", "z990"),
+            ("popcnt %r1,%r2,8", "z15"),
+        ] {
+            assert_eq!(oldest_with(text), Some(cpu), "{text}");
+        }
+    }
+}

@@ -135,3 +135,39 @@ fn of_space(space: u8, name: &str) -> Option<Extension> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::isa::{Instruction, InstructionSet, Spelling};
+
+    fn oldest_with(instruction: &Instruction) -> Option<&'static str> {
+        let set = InstructionSet::Sparc64;
+        set.cpus().iter().find(|cpu| set.lack(cpu, instruction).is_none())?.names().next()
+    }
+
+    #[test]
+    fn each_instruction_starts_with_the_cpu_that_brought_it() {
+        for (cpu, texts) in [
+            (Some("v9"), "casx; bne,a,pn; rd %ccr, %g0"),
+            (Some("ultrasparc"), "fzerod"),
+            (Some("ultrasparc3"), "rd %stick, %o0"),
+            (Some("niagara3"), "lzcnt; addxc; addxccc; umulxhi"),
+            (Some("niagara4"), "pause 8; wr %g1, 4, %pause; cwbe; cxbleu"),
+            (Some("niagara7"), "mwait 8"),
+            (None, "rdpr %pil, %g1; wr %g1, 4, %softint"),
+        ] {
+            for text in texts.split("; ") {
+                assert_eq!(oldest_with(&Instruction::written(text, &Spelling::PLAIN)), cpu, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_address_space_can_ask_for_a_later_cpu_or_the_kernel() {
+        for (space, cpu) in [(0x88, Some("v9")), (0xe2, Some("niagara")), (0x04, None)] {
+            let mut store = Instruction::written("stxa", &Spelling::PLAIN);
+            store.encoding = Vec::from((0xc0f0_0000_u32 | space << 5).to_le_bytes());
+            assert_eq!(oldest_with(&store), cpu, "{space:#x}");
+        }
+    }
+}
