@@ -29,6 +29,7 @@ use super::{
 
 /// With `-mpacked-stack` a function uses any of it, the back chain's word too.
 const SAVE_AREA: Range<i64> = 0..160;
+const SAVED_FLOATING: RangeInclusive<u8> = FIRST_FLOATING + 8..=FIRST_FLOATING + 15;
 
 pub static S390X: Architecture = Architecture {
     word_bytes: 8,
@@ -47,8 +48,10 @@ pub static S390X: Architecture = Architecture {
         stack_bias: 0,
         link: Some(LINK),
         return_offset: 0,
-        saved: SAVED,
-        is_scratch: |number| number != 15 && !SAVED.iter().any(|(kept, _)| kept.contains(&number)),
+        saved: &[(6..=13, 64), (SAVED_FLOATING, 64)],
+        is_scratch: |number| {
+            !matches!(Reg(number), Reg(6..=13 | 15) | THREAD) && !SAVED_FLOATING.contains(&number)
+        },
         save_areas: |_| &[SAVE_AREA],
         entry_address: None,
         table_pointer: None,
@@ -77,9 +80,6 @@ pub static S390X: Architecture = Architecture {
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };
-
-const SAVED: &[(RangeInclusive<u8>, u32)] =
-    &[(6..=13, 64), (THREAD.0..=THREAD.0, 64), (FIRST_FLOATING + 8..=FIRST_FLOATING + 15, 64)];
 
 fn weaken(instruction: &Instruction) -> Vec<String> {
     owned(if ["br %r0", "bnor %r0"].contains(&&*instruction.text) { &["nop"] } else { &[] })

@@ -157,7 +157,11 @@ mod tests {
             (None, "rdpr %pil, %g1; wr %g1, 4, %softint"),
         ] {
             for text in texts.split("; ") {
-                assert_eq!(oldest_with(&Instruction::written(text, &Spelling::PLAIN)), cpu, "{text}");
+                assert_eq!(
+                    oldest_with(&Instruction::written(text, &Spelling::PLAIN)),
+                    cpu,
+                    "{text}"
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 //! and appendix A; `cwb` and `cxb` are from Oracle SPARC Architecture 2011.
 
 use super::conditions::{Flags, on_codes, on_floating_codes, on_register};
-use super::registers::{CALLERS_LINK, LINK, STACK, destination, register, value, value_at};
+use super::registers::{CALLERS_LINK, LINK, STACK, UNSET, destination, register, value, value_at};
 use super::{RETURN_OFFSET, STACK_BIAS};
 use crate::isa::{Access, Decoded, DelaySlot, Expr, Op, Parts, Reg, T, TARGET};
 
@@ -94,7 +94,7 @@ fn slot(number: u8) -> Access {
 fn save(out: &mut Decoded, kept: Reg) {
     (16..32).for_each(|number| out.store(Reg(number), slot(number)));
     (8..16).for_each(|number| out.set(Reg(number + 16), Reg(number)));
-    (8..24).map(Reg).filter(|&new| new != kept).for_each(|new| out.set(new, Expr::Unknown));
+    (8..24).map(Reg).filter(|&new| new != kept).for_each(|new| out.set(new, UNSET));
 }
 
 fn restore(out: &mut Decoded) {

@@ -26,6 +26,8 @@ const STACK_BIAS: i64 = 2047;
 const SAVE_AREA: Range<i64> = STACK_BIAS..STACK_BIAS + 8 * (16 + 6);
 /// A call returns past itself and its delay slot.
 const RETURN_OFFSET: u64 = 8;
+/// `Tag_GNU_Sparc_HWCAPS2` with `SPARC6`, without which objdump names no recent instruction.
+const NEWEST_CPU: &[u8] = b"A\0\0\0\x11gnu\0\x01\0\0\0\x09\x08\x80\x80\x08";
 
 pub static SPARC64: Architecture = Architecture {
     word_bytes: 8,
@@ -34,7 +36,7 @@ pub static SPARC64: Architecture = Architecture {
     decode: decode::decode,
     weaken,
     alignment: Alignment::All,
-    spelling: Spelling { comments: &["! "], ..Spelling::PLAIN },
+    spelling: Spelling { comments: &["! "], attributes: NEWEST_CPU, ..Spelling::PLAIN },
     abi: Abi {
         arguments: &[8, 9, 10, 11, 12, 13],
         stack_arguments: SAVE_AREA.end,
@@ -44,7 +46,7 @@ pub static SPARC64: Architecture = Architecture {
         stack_bias: STACK_BIAS,
         link: Some(LINK),
         return_offset: RETURN_OFFSET,
-        saved: &[(THREAD.0..=THREAD.0, 64), (16..=31, 64)],
+        saved: &[(16..=31, 64)],
         is_scratch: |number| number != THREAD.0 && !(14..32).contains(&number),
         save_areas: |_| &[SAVE_AREA],
         entry_address: None,

@@ -13,8 +13,10 @@ pub const FLAGS: [Reg; 3] = [Reg(32), Reg(33), Reg(34)];
 pub const Y: Reg = Reg(35);
 /// What Linux puts in both carries.
 pub const CALL_FAILED: Reg = Reg(36);
+/// Nothing sets it, so it stands for what a new window's registers hold.
+pub const UNSET: Reg = Reg(37);
 /// Each of the 64 holds 32 bits, and a double takes two.
-const FIRST_FLOATING: u8 = 37;
+const FIRST_FLOATING: u8 = 38;
 pub const COUNT: u8 = FIRST_FLOATING + 64;
 
 /// An integer register.
