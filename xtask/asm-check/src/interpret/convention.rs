@@ -190,7 +190,14 @@ impl<W: World> Stepper<'_, W> {
         let stack_pointer = self.thread.get(abi.stack_pointer);
         if let Some(top) = stack_pointer.known(8 * word) {
             let bottom = self.machine.thread_memory(self.thread.number);
-            self.thread.locals.memory.forget(bottom..top.wrapping_add_signed(abi.stack_bias));
+            let memory = &mut self.thread.locals.memory;
+            memory.forget(bottom..top.wrapping_add_signed(abi.stack_bias));
+            // Its save areas are its own, though a stub keeps the table pointer in one.
+            let table = abi.table_pointer.map(|_| code.image.table());
+            for area in (abi.save_areas)(code.image.file_flags(self.site)) {
+                let [start, end] = [area.start, area.end].map(|at| top.wrapping_add_signed(at));
+                memory.forget_all_but(start..end, table);
+            }
         }
         if abi.link.is_none() {
             self.set(abi.stack_pointer, stack_pointer.binary(Binary::Add, u64::from(word).into()));

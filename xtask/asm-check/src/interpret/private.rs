@@ -25,7 +25,15 @@ impl Private {
 
     /// Drops the stores that lie wholly in `range`.
     pub fn forget(&mut self, range: Range<u64>) {
-        self.stores.retain(|(old, _)| old.start < range.start || old.end > range.end);
+        self.forget_all_but(range, None);
+    }
+
+    /// The same, but for those of the value `kept`.
+    pub fn forget_all_but(&mut self, range: Range<u64>, kept: Option<u64>) {
+        let is_kept = |value: &Value| kept.is_some() && value.known(64) == kept;
+        self.stores.retain(|(old, value)| {
+            old.start < range.start || old.end > range.end || is_kept(value)
+        });
     }
 
     pub fn forget_counters(&mut self, earlier: &Self) {
