@@ -3,7 +3,7 @@
 use super::conditions::{Mask, compared, of_sign};
 use super::operands::Source::{Immediate, Signed, Unsigned};
 use super::operands::{BYTE, CODE, Field, HALF, HIGH, Source, WHOLE, WORD, address_at, general_at};
-use crate::isa::{Access, Decoded, Expr, Op, Parts, Reg, Sign, T};
+use crate::isa::{Access, Decoded, Op, Parts, Reg, Sign, T};
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     if let Some((to, from)) = load_form(parts.mnemonic) {
