@@ -18,6 +18,8 @@ mod shifts;
 mod status;
 mod supplied;
 mod system;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use object::elf;
