@@ -1,6 +1,4 @@
 //! Exchanges, which are atomic on memory when they are locked. Intel SDM, volume 2.
-//!
-//! A compare that fails writes the old value back.
 
 use super::operands::{Operand, Sized};
 use super::registers::{AX, BX, CX, DX, General};
@@ -27,18 +25,14 @@ pub fn decode(name: &str, operands: &[Operand], sized: &mut Sized) -> Option<()>
         }
         ("cmpxchg", [register, place @ Operand::Memory(_)]) => {
             let given = sized.keep(register);
-            let old = sized.modify(place, |old| {
-                Some(old.clone().equals(AX.get().low(bits)).select(given, old))
-            })?;
+            let old = compare_and_swap(sized, place, AX.get().low(bits), given)?;
             status::of_difference(sized.out, AX.get(), old.clone(), bits);
             report(sized, General::low(AX, bits), old);
         }
         ("cmpxchg8b", [place @ Operand::Memory(_)]) => {
             let pair = |high: Reg, low: Reg| (high.get() << 32) | low.get().low(32);
             sized.bits = 64;
-            let old = sized.modify(place, |old| {
-                Some(old.clone().equals(pair(DX, AX)).select(pair(CX, BX), old))
-            })?;
+            let old = compare_and_swap(sized, place, pair(DX, AX), pair(CX, BX))?;
             sized.out.set(ZERO, old.clone().equals(pair(DX, AX)));
             report(sized, General::low(DX, 32), old.clone() >> 32);
             report(sized, General::low(AX, 32), old);
@@ -61,6 +55,17 @@ pub fn decode(name: &str, operands: &[Operand], sized: &mut Sized) -> Option<()>
         _ => return None,
     }
     Some(())
+}
+
+/// A compare that fails writes the old value back. That can be seen only if it is not locked.
+fn compare_and_swap(sized: &mut Sized, place: &Operand, expected: Expr, new: Expr) -> Option<Expr> {
+    match place {
+        Operand::Memory(address) if sized.is_locked => {
+            let access = Access::plain(address.clone(), sized.bits / 8);
+            Some(sized.out.compare_and_swap(access, expected, new))
+        }
+        _ => sized.modify(place, |old| Some(old.clone().equals(expected).select(new, old))),
+    }
 }
 
 /// Only a failure writes the register, so a success does not clear its upper half.
