@@ -12,6 +12,7 @@ mod linking;
 mod random;
 mod rows;
 mod tools;
+mod x86_instructions;
 
 /// The number in an environment variable, if that is set.
 fn number_from_environment(name: &str) -> Option<u64> {

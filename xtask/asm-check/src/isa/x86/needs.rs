@@ -41,7 +41,7 @@ fn in_either_mode(instruction: &Instruction) -> Option<Vec<Extension>> {
     let (mnemonic, operands) = instruction.parts();
     let mnemonic = mnemonic.trim_end_matches(",pt").trim_end_matches(",pn");
     let mentions = |texts: &[&str]| texts.iter().any(|text| operands.contains(text));
-    if mentions(&["bad", "?", "%cr", "%db", "%dr", "%tr"]) {
+    if mentions(&["(bad)", "bad}", "?", "%cr", "%db", "%dr", "%tr"]) {
         return None;
     }
     let opcode = opcode(instruction);

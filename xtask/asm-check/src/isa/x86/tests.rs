@@ -5,7 +5,8 @@ use crate::isa::InstructionSet::{self, X86, X86_64};
 use crate::isa::{Expr, Instruction, Op};
 
 fn ops(set: InstructionSet, text: &str) -> Option<Vec<Op>> {
-    let instruction = Instruction { target: Some(0x40), ..Instruction::written(text, &SPELLING) };
+    let mut instruction = Instruction::written(text, &SPELLING);
+    instruction.target = Some(0x40);
     Some(set.architecture().decode(&instruction)?.ops)
 }
 
@@ -126,6 +127,12 @@ fn a_kernels_instructions_are_on_no_list() {
     for text in ["cli", "wbinvd", "rdmsr", "mwait", "in (%dx),%al", "mov %cr0,%rax", "(bad)"] {
         assert!(!allows(X86_64, "sapphirerapids", text, &[]), "{text}");
     }
+}
+
+#[test]
+fn a_number_is_not_taken_for_a_bad_operand() {
+    assert!(allows(X86, "i386", "mov $0xbad,%eax", &[]));
+    assert!(!allows(X86, "i386", "lea (bad),%eax", &[]));
 }
 
 #[test]
