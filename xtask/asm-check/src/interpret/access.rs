@@ -6,7 +6,7 @@ use super::{
 };
 use crate::Unsupported;
 use crate::image::Read;
-use crate::isa::{Access, Alignment, Expr, Reg, mask, to_bytes};
+use crate::isa::{Access, Alignment, Binary, Expr, Reg, mask, to_bytes};
 use crate::memory_model::{Dependencies, Kind, Marks, Orders, StatusSource};
 
 #[derive(Clone, Copy)]
@@ -212,9 +212,15 @@ impl<W: World> Stepper<'_, W> {
         self.set(old, loaded);
         let mut stored = self.evaluate(new);
         if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
-            let both = expected.known(64).zip(loaded.known(64));
-            let (wanted, found) = both.ok_or_else(|| self.refuse(Unsupported::UnknownCompare))?;
-            if wanted != found {
+            // A byte is swapped within its word, and in a thread's own memory the rest of that may
+            // never have been set. Those bits are then expected as they were just read.
+            let is_copy = load.is_none() && expected.is_copy_of(loaded, 64);
+            let is_equal =
+                expected.binary(Binary::Equal, loaded).is_true().or(is_copy.then_some(true));
+            let is_equal = is_equal.ok_or_else(|| self.refuse(Unsupported::UnknownCompare))?;
+            let mismatch = Value::from(u64::from(!is_equal));
+            self.set(Reg::MISMATCH, mismatch.depending(loaded.from | expected.from));
+            if !is_equal {
                 return Ok(());
             }
             // The result is known without waiting for the load, and the store waits for the compare.

@@ -8,7 +8,9 @@ pub struct Reg(pub u8);
 
 impl Reg {
     /// Takes what is written to a zero register.
-    pub const SINK: Self = Self(246);
+    pub const SINK: Self = Self(245);
+    /// After an update that compares: 1 if the values differed, and 0 if it stored.
+    pub const MISMATCH: Self = Self(246);
 
     /// Its place in a list of all registers, which starts with the sink and the scratch ones.
     pub fn slot(self) -> usize {

@@ -5,7 +5,7 @@ use super::arithmetic::{AND, OR, Operation, XOR};
 use super::operands::{
     BYTE, CODE, Field, WHOLE, WORD, address_at, general_at, joined, pair_at, set_joined,
 };
-use crate::isa::{Access, Decoded, Expr, Op, Parts, Sign};
+use crate::isa::{Access, Decoded, Expr, Op, Parts, Reg, Sign};
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     match parts.mnemonic {
@@ -20,7 +20,7 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
             let (expected, new) = (pair_at(parts, 0, out)?, pair_at(parts, 1, out)?);
             let access = WHOLE.access(parts, 2, out)?;
             let old = out.compare_and_swap(access, joined(expected), joined(new));
-            out.set(CODE, old.clone().differs(joined(expected)));
+            out.set(CODE, Reg::MISMATCH);
             set_joined(out, expected, old);
         }
         "cdsg" | "lpq" | "stpq" => quadword(parts, out)?,
@@ -33,7 +33,7 @@ fn compare_and_swap(parts: &Parts, field: Field, out: &mut Decoded) -> Option<()
     let (expected, new) = (general_at(parts, 0)?, general_at(parts, 1)?);
     let access = field.access(parts, 2, out)?;
     let old = out.compare_and_swap(access, expected.get(), field.of(new));
-    out.set(CODE, old.clone().differs(field.of(expected)));
+    out.set(CODE, Reg::MISMATCH);
     field.set(out, expected, old);
     Some(())
 }
