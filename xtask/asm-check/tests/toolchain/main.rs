@@ -7,6 +7,7 @@
 mod assembler;
 mod driver;
 mod failures;
+mod instructions;
 mod interpreter;
 mod linking;
 mod random;

@@ -65,7 +65,7 @@ static MNEMONICS: LazyLock<Mnemonics> = LazyLock::new(|| {
             "addxc{,cc} umulxhi xmulx{,hi} lzcnt lzd mov{dtox,stosw,stouw,wtos,xtod} \
              cmask{8,16,32} fchksm16 fmean16 pdistn fp{add,sub}s{16,32}{,s} \
              fs{ll,las,rl,ra}{16,32} f{,n}m{add,sub}{s,d} f{hadd,hsub,nadd,nhadd,nmul,lcmp}{s,d} \
-             fnsmuld fp{add,sub}64 fucmp{eq,ne,gt,le}8 fpcmpu{eq,ne,gt,le}8",
+             fnsmuld fucmp{eq,ne,gt,le}8 fpcmpu{eq,ne,gt,le}8",
         ),
         (T4, &format!("c{{w,x}}b{integer}")),
         (
@@ -76,7 +76,7 @@ static MNEMONICS: LazyLock<Mnemonics> = LazyLock::new(|| {
         ),
         (
             M7,
-            "mwait subxc{,cc} fp{add,sub}{,s,us}8 fp{add,sub}us16 fp{max,min}{,u}{8,16,32} \
+            "mwait subxc{,cc} fp{add,sub}64 fp{add,sub}{,s,us}8 fp{add,sub}us16 fp{max,min}{,u}{8,16,32} \
              fpcmp{gt,le}8 fpcmpu{gt,le}{16,32} xmpmul xmont{mul,sqr}",
         ),
         (
@@ -104,8 +104,7 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
             "%mcdper" => M7,
             _ => return None,
         },
-        ("faligndata", [_, _, _, _]) => M7,
-        ("ldx", [_, "%efsr"]) => T3,
+        ("faligndata", [_, _, _, _]) | ("ldx", [_, "%efsr"]) => M7,
         _ => MNEMONICS.get(name)?,
     };
     // The M8's misaligned accesses use those bits of the encoding otherwise.
