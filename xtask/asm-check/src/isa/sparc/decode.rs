@@ -4,7 +4,7 @@
 use super::conditions::{Flags, on_codes};
 use super::registers::{CALL_FAILED, Y, destination, value, value_at};
 use super::{arithmetic, floating, jumps, memory};
-use crate::isa::{Decoded, Expr, Op, Parts};
+use crate::isa::{Decoded, Expr, Op, Parts, mask};
 use crate::memory_model::Orders;
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
@@ -68,7 +68,8 @@ fn trap(parts: &Parts, out: &mut Decoded) -> Option<()> {
         out.only(is_taken);
     }
     let Expr::Const(number) = value_at(parts, parts.operands.len() - 1)? else { return None };
-    match number {
+    // objdump takes the bits that choose `%xcc` for the top of the number.
+    match number & mask(11) {
         0x6d => {
             out.push(Op::SystemCall);
             Flags::KEPT.set_carries(out, CALL_FAILED.get());

@@ -41,7 +41,8 @@ fn jump(parts: &Parts, out: &mut Decoded) -> Option<()> {
 }
 
 fn branch(parts: &Parts, out: &mut Decoded) -> Option<()> {
-    let (name, options) = parts.mnemonic.split_once(',').unwrap_or((parts.mnemonic, ""));
+    let mnemonic = if parts.mnemonic == "iprefetch" { "bn,a" } else { parts.mnemonic };
+    let (name, options) = mnemonic.split_once(',').unwrap_or((mnemonic, ""));
     let is_always = matches!(name, "b" | "ba" | "fb" | "fba");
     if is_always {
         out.jump(parts.target()?);

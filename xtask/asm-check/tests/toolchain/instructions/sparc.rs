@@ -49,15 +49,15 @@ pub const SNIPPETS: Snippets = Snippets {
         ld [%l0], %o1; cas [%l0], %o1, %o2
         lda [%l0] 0x88, %o1; casl [%l0], %o1, %o2
         membar #StoreLoad; stbar; flushw; prefetch [%g0], 0; rd %ccr, %g0; tn 5
-        mov 245, %g1; ta 0x6d
-        mov 245, %g1; cmp %o0, %o1; te %xcc, 0x6d
+        mov 245, %g1; ta 0x6d; movcs %xcc, 1, %o1; tst %o0
+        mov 245, %g1; cmp %o0, %o1; te %xcc, 0x6d; tst %o0
         {ld,ldd} [%l0 + 16], %f0
         {st,std} %f2, [%l0 + 16]
         {fmov,fneg,fabs}{s,d} %f2, %f0
         f{zero,one}{,s} %f0
         f{src1,src2,not1,not2}{,s} %f2, %f0
         f{and,nand,andnot1,andnot2,or,nor,ornot1,ornot2,xor,xnor}{,s} %f0, %f2, %f0
-        fp{add,sub}{16,32}{,s} %f0, %f2, %f0
+        fpadd{16,32}{,s} %f0, %f2, %f0
         fmov{s,d}{l,cs} %xcc, %f2, %f0
         fmovr{s,d}lz %o2, %f2, %f0
     ",
@@ -70,6 +70,9 @@ pub const SNIPPETS: Snippets = Snippets {
             "cxb{e,l,gu} %o0, -1, 1f; inc %o2; 1: tst %o0",
             "cmp %o0, -1; b{e,l,gu} %xcc, 1f; nop; inc %o2; 1: tst %o0",
         ),
+        // QEMU 7.2 subtracts these the other way round.
+        ("fpsub{16,32} %f0, %f2, %f0", "fnot1 %f0, %f0; fpadd{16,32} %f0, %f2, %f0; fnot1 %f0, %f0"),
+        ("fpsub{16,32}s %f0, %f2, %f0", "fnot1s %f0, %f0; fpadd{16,32}s %f0, %f2, %f0; fnot1s %f0, %f0"),
         ("ta 3", "flushw"),
         ("cwbe %o0, %o1, 1f; nop; 1: pause 8", "nop"),
         (
