@@ -31,11 +31,11 @@ fn error(from: &str, to: &str) -> String {
 }
 
 #[test]
-fn no_built_in_row_has_a_pending_stage_or_forbids_nothing() {
+fn no_built_in_row_has_a_pending_stage_or_lacks_an_allow_list() {
     let rows = lock_targets::built_in().unwrap();
     assert!(rows.len() >= 15);
     for row in rows {
-        assert!(row.pending.is_empty() && !row.forbid.is_empty(), "{}", row.name);
+        assert!(row.pending.is_empty() && row.rules().unwrap().cpu.is_some(), "{}", row.name);
     }
 }
 
@@ -58,6 +58,14 @@ fn an_unknown_key_or_value_gets_its_line_and_the_nearest_name() {
         );
         assert!(message.ends_with(&format!("did you mean `{from}`?")), "{message}");
     }
+}
+
+#[test]
+fn a_cpus_name_chooses_an_allow_list_and_may_be_absent() {
+    assert!(Row::parse("ppc", ROW).unwrap().rules().unwrap().cpu.is_none());
+    let named = Row::parse("ppc", &ROW.replace("[cpu]", "[cpu]\nname = '750'")).unwrap();
+    assert!(named.rules().unwrap().cpu.unwrap().names().any(|name| name == "750"));
+    assert!(error("[cpu]", "[cpu]\nname = 'e500mx'").ends_with("did you mean `e500mc`?"));
 }
 
 #[test]

@@ -208,4 +208,19 @@ mod tests {
         assert_eq!(verdict(&format!("{pass},{fail},{skip}")), Verdict::Failed);
         assert_eq!(verdict(""), Verdict::Unchecked);
     }
+
+    #[test]
+    fn a_counterexample_of_the_first_release_still_says_what_to_change() {
+        let node = |id, effect| {
+            format!(r#"{{"id":"{id}","function":"f","instruction":"","effect":"{effect}"}}"#)
+        };
+        let json = format!(
+            r#"{{"obligation":"o","message":"m","counterexample":{{"threads":[[{},{}]],
+                "edges":[{{"from":"A1","to":"A2","kind":"missing"}}]}}}}"#,
+            node("A1", "loads 1 from x"),
+            node("A2", "stores 0 to word")
+        );
+        let said = serde_json::from_str::<Violation>(&json).unwrap().to_string();
+        assert!(said.contains("nothing keeps the load A1 before the store A2"), "{said}");
+    }
 }

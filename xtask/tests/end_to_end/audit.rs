@@ -27,10 +27,15 @@ fn row(name: &str) -> Row {
 
 /// Builds the file `out`, with these orderings after a wait and in `unlock`.
 fn compile(scratch: &Scratch, row: &Row, options: &str, [waited, released]: [&str; 2]) {
-    fs::write(scratch.path("lock.c"), SOURCE).unwrap();
-    let mut gcc = Command::new(format!("{}-gcc", row.tools.gnu_triple));
+    let options = format!("{options} -DWAITED=__ATOMIC_{waited} -DRELEASED=__ATOMIC_{released}");
+    build(scratch, &row.name, &options, SOURCE);
+}
+
+/// Builds the file `out` from C.
+fn build(scratch: &Scratch, name: &str, options: &str, source: &str) {
+    fs::write(scratch.path("lock.c"), source).unwrap();
+    let mut gcc = Command::new(format!("{}-gcc", row(name).tools.gnu_triple));
     gcc.current_dir(scratch.path("")).args(options.split(' ')).args(["lock.c", "-o", "out"]);
-    gcc.args([format!("-DWAITED=__ATOMIC_{waited}"), format!("-DRELEASED=__ATOMIC_{released}")]);
     Run::of(&mut gcc).expect(0, &[]);
 }
 
@@ -39,7 +44,9 @@ fn compile(scratch: &Scratch, row: &Row, options: &str, [waited, released]: [&st
 fn a_c_lock_is_judged_on_its_wait_loop_and_its_release() {
     let scratch = Scratch::new();
     for name in ["aarch64", "armv7", "mips", "mips64el", "powerpc64", "riscv64"] {
-        for options in ["-O0 -c", "-O2 -c", "-O2 -fPIC -shared"] {
+        for options in
+            ["-O0 -c", "-O2 -c", "-O2 -fPIC -shared -s", "-O2 -static -Wl,--defsym=main=lock"]
+        {
             for (orderings, code, verdict) in [
                 (["ACQUIRE", "RELEASE"], 0, "sound, within"),
                 (["RELAXED", "RELEASE"], 1, "Missing: "),
@@ -61,6 +68,24 @@ fn an_instruction_that_the_oldest_cpu_lacks_breaks_a_rule() {
     compile(&scratch, &row("aarch64"), "-O2 -c -march=armv8.1-a", ["ACQUIRE", "RELEASE"]);
     scratch.run(&format!("audit out --target aarch64-lse {SYMBOLS}")).expect(0, &[]);
     scratch.run(&format!("audit out --target aarch64 {SYMBOLS}")).expect(1, &["swpa", "LSE"]);
+    scratch.run(&format!("audit out --target aarch64 --cpu armv8.1-a {SYMBOLS}")).expect(0, &[]);
+    scratch.run("audit out --target aarch64-lse").expect(0, &["none was judged"]);
+    scratch
+        .run("audit out --target aarch64-lse --cpu cortex-a53")
+        .expect(1, &["not for the cortex-a53"]);
+    scratch
+        .run("audit out --target aarch64 --cpu armv8.1a")
+        .expect(2, &["did you mean `armv8.1-a`"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_rows_errata_go_with_its_own_cpu() {
+    let scratch = Scratch::new();
+    build(&scratch, "powerpc", "-c", "void fence(void) { __asm__(\"lwsync\"); }");
+    for (cpu, code) in [("", 1), (" --cpu 8548", 1), (" --cpu 8540", 1), (" --cpu 750", 0)] {
+        scratch.run(&format!("audit out --target powerpc{cpu}")).expect(code, &[]);
+    }
 }
 
 #[test]
@@ -83,6 +108,135 @@ fn a_file_that_cannot_be_judged_gets_one_line() {
 
 #[test]
 #[ignore = "needs the cross tools"]
+fn a_file_with_no_code_to_read_is_called_what_it_is() {
+    let scratch = Scratch::new();
+    let expect = |file: &str, cause| {
+        scratch.run(&format!("audit {file} --target aarch64 {SYMBOLS}")).expect(2, &[cause]);
+    };
+    let tool = |name: &str, arguments: &str| {
+        let mut tool = Command::new(format!("aarch64-linux-gnu-{name}"));
+        Run::of(tool.current_dir(scratch.path("")).args(arguments.split(' '))).expect(0, &[]);
+    };
+    let orderings = ["ACQUIRE", "RELEASE"];
+    compile(&scratch, &row("aarch64"), "-O2 -c -flto", orderings);
+    tool("ar", "rc lto.a out");
+    fs::write(scratch.path("llvm.o"), b"BC\xc0\xde\x35\x14").unwrap();
+    ["out", "lto.a", "llvm.o"].into_iter().for_each(|file| expect(file, "holds LTO bitcode"));
+    compile(&scratch, &row("aarch64"), "-O2 -g -Wl,--defsym=main=lock", orderings);
+    tool("objcopy", "--only-keep-debug out debug");
+    expect("debug", "holds only debug information");
+    tool("strip", "out");
+    expect("out", "the file is stripped");
+    scratch.run("audit out --target aarch64").expect(2, &["it is stripped"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_global_starts_as_the_file_has_it_and_one_that_is_only_declared_holds_anything() {
+    let scratch = Scratch::new();
+    let source = |declaration: &str| {
+        format!(
+            "{declaration};
+             void lock(int *word) {{ if (wanted) while (__atomic_exchange_n(word, 1, __ATOMIC_ACQUIRE)); }}
+             void unlock(int *word) {{ __atomic_store_n(word, 0, __ATOMIC_RELEASE); }}"
+        )
+    };
+    for name in ["aarch64", "armv7", "i686", "mips", "powerpc64", "riscv64", "sparc64", "x86_64"] {
+        for options in ["-O2 -c -fno-pic", "-O2 -fPIC -shared"] {
+            for (declaration, code, said) in [
+                ("int wanted = 1", 0, "taken to start as the file has them: wanted"),
+                ("__thread int wanted = 1", 0, "taken to start as the file has them: wanted"),
+                ("int wanted", 1, "two threads hold the lock"),
+                ("extern int wanted", 1, "two threads hold the lock"),
+                ("extern __thread int wanted", 1, "two threads hold the lock"),
+                ("extern void wanted(void) __attribute__((weak))", -1, ""),
+            ] {
+                println!("{name} {options} {declaration}");
+                build(&scratch, name, options, &source(declaration));
+                let run = scratch.run(&format!("audit out --target {name} {SYMBOLS}"));
+                match code {
+                    -1 => assert!(!run.stdout.contains("sound, within"), "{}", run.stdout),
+                    _ => drop(run.expect(code, &[said])),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_global_that_is_stored_to_is_shared() {
+    let scratch = Scratch::new();
+    let source = "static int word;
+        void lock(void *unused) { while (__atomic_exchange_n(&word, 1, __ATOMIC_ACQUIRE)); }
+        void unlock(void *unused) { __atomic_store_n(&word, 0, ORDER); }";
+    for (order, code, said) in [("RELEASE", 0, "sound"), ("RELAXED", 1, "stores 0 to word")] {
+        build(&scratch, "aarch64", &format!("-O2 -c -DORDER=__ATOMIC_{order}"), source);
+        scratch.run(&format!("audit out --target aarch64 {SYMBOLS}")).expect(code, &[said]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_cpu_feature_flag_is_tried_both_ways_though_the_file_has_it_clear() {
+    let scratch = Scratch::new();
+    let source = r#"char has_lse;
+        void lock(int *word) {
+            int old, status;
+            do {
+                if (has_lse) __asm__ volatile(".arch_extension lse; " SWAP " %w2, %w0, [%1]" : "=r"(old) : "r"(word), "r"(1));
+                else __asm__ volatile("1: ldaxr %w0, [%2]; stxr %w1, %w3, [%2]; cbnz %w1, 1b"
+                                      : "=&r"(old), "=&r"(status) : "r"(word), "r"(1));
+            } while (old);
+        }
+        void unlock(int *word) { __atomic_store_n(word, 0, __ATOMIC_RELEASE); }"#;
+    for (swap, code) in [("swpa", 0), ("swp", 1)] {
+        build(&scratch, "aarch64", &format!("-O2 -fPIC -shared -s -DSWAP=\"{swap}\""), source);
+        scratch
+            .run(&format!("audit out --target aarch64 {SYMBOLS}"))
+            .expect(code, &["rules: pass"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_label_is_not_the_library_function_of_its_name() {
+    let scratch = Scratch::new();
+    let source = r#"__asm__(".globl lock, unlock; lock: mov $9, %ecx; 1: mov $1, %eax; xchg %eax, (%rdi);"
+        "test %eax, %eax; jz 2f; dec %ecx; jz abort; jmp 1b; abort: 2: ret; unlock: movl $0, (%rdi); ret");"#;
+    build(&scratch, "x86_64", "-c", source);
+    scratch.run(&format!("audit out --target x86_64 {SYMBOLS}")).expect(1, &["two threads hold"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_failed_run_leaves_no_earlier_pass_behind() {
+    let scratch = Scratch::new();
+    compile(&scratch, &row("aarch64"), "-O2 -c", ["ACQUIRE", "RELEASE"]);
+    let passing = format!("audit out --target aarch64 {SYMBOLS} --json a.json");
+    for (failing, cause) in [
+        (passing.replace("out", "absent"), "cannot read"),
+        (passing.replace("aarch64", "arch64"), "arch64"),
+        (format!("{passing} --opaque nap"), "names nothing"),
+        (format!("{passing} --try-lock lock --success 4294967296"), "does not fit an int"),
+        (format!("{passing} --free 0x100000000"), "does not fit the 4-byte word"),
+        ("matrix --target nowhere --json a.json".to_owned(), "nowhere"),
+        ("mutate --target nowhere --json=a.json".to_owned(), "nowhere"),
+        ("mutate --jobs none --json=a.json".to_owned(), "none"),
+    ] {
+        scratch.run(&passing).expect(0, &[]);
+        assert!(scratch.path("a.json").exists());
+        scratch.run(&failing).expect(2, &[cause]);
+        assert!(!scratch.path("a.json").exists(), "{failing}");
+    }
+    for slip in ["audit --json out --target aarch64", "audit out --target aarch64 --json ./out"] {
+        scratch.run(slip).expect(2, &[]);
+        assert!(scratch.path("out").exists(), "{slip}");
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
 fn glibc_gets_a_verdict_on_every_row() {
     let scratch = Scratch::new();
     for row in lock_targets::built_in().unwrap() {
@@ -90,15 +244,17 @@ fn glibc_gets_a_verdict_on_every_row() {
         let places = [format!("/usr/{triple}/lib/libc.so.6"), format!("/lib/{triple}/libc.so.6")];
         let library = places.iter().find(|place| Path::new(place).exists()).unwrap();
         let (name, free) = (&row.name, u8::from(*row.backend == *"x86"));
-        let run = scratch.run(&format!(
-            "audit {library} --target {name} --free {free} --lock pthread_spin_lock \
-             --try-lock pthread_spin_trylock --success 0 --unlock pthread_spin_unlock"
-        ));
-        // Built by GCC 12 or older, it has this fault: see docs/audit.md.
-        if **name == *"riscv64" && run.stdout.contains("sc.w.aq") {
-            run.expect(1, &["Missing: "]);
-        } else {
-            run.expect(0, &["sound, within"]);
+        let lock = format!(
+            "audit {library} --target {name} --free {free} --lock pthread_spin_lock --unlock pthread_spin_unlock"
+        );
+        for attempt in ["", " --try-lock pthread_spin_trylock --success 0"] {
+            let run = scratch.run(&format!("{lock}{attempt}"));
+            // Built by GCC 12 or older, it has this fault: see docs/audit.md.
+            if **name == *"riscv64" && run.stdout.contains("sc.w.aq") {
+                run.expect(1, &["Missing: "]);
+            } else {
+                run.expect(0, &["sound, within"]);
+            }
         }
     }
 }

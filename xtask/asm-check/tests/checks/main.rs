@@ -1,7 +1,9 @@
-//! Hand-written listings and litmus tests, with the verdicts that the manuals give them.
+//! Code and litmus tests that are written out as text, with the verdicts that the manuals give them.
 
 mod aarch64;
+mod audit;
 mod fuzz;
+mod layers;
 mod litmus;
 mod locks;
 mod rules;

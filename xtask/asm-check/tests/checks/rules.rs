@@ -49,6 +49,79 @@ fn a_delay_slot_or_a_side_branch_is_inside_the_pair() {
 }
 
 #[test]
+fn each_manual_has_its_own_conditions() {
+    let aarch64 = "1: ldxr w1, [x0]; HERE; stxr w3, w2, [x0]; cbnz w3, @1; ret";
+    let arm = "1: ldrex r1, [r0]; HERE; strex r3, r2, [r0]; cmp r3, #0; bne @1; bx lr";
+    let mips = "1: ll v0,0(a0); HERE; sc v1,0(a0); beqz v1,@1; nop; jr ra; nop";
+    let powerpc = "1: lwarx r5,0,r3; HERE; stwcx. r4,0,r3; bne @1; blr";
+    let riscv = "1: lr.w a1,(a0); HERE; sc.w a3,a2,(a0); bnez a3,@1; ret";
+    let nops = |count| vec!["nop"; count].join("; ");
+    for (instruction_set, pair, inside, expected) in [
+        (AArch64, aarch64, "dmb ish", ""),
+        (AArch64, aarch64, "clrex", "clearing the reservation"),
+        (AArch64, aarch64, "prfm pstl1keep, [x0]", "a prefetch"),
+        (AArch64, aarch64, "msr tpidr_el0, x4", "a write to a system register"),
+        (AArch64, aarch64, "adr x4, @2; br x4; 2: nop", "an indirect jump"),
+        (AArch64, aarch64, "svc #0x0", "a system call"),
+        (Arm, arm, "cmp r1, #0; bxne lr", ""),
+        (Arm, arm, "pld [r0]", "a prefetch"),
+        (Arm, arm, "clrex", "clearing the reservation"),
+        (Mips, mips, "pref 0x0,0(a0)", "a prefetch"),
+        (Mips, mips, &nops(510), ""),
+        (Mips, mips, &nops(511), "more than 2048 bytes"),
+        (PowerPc, powerpc, "dcbt 0,r3", ""),
+        (RiscV64, riscv, &nops(13), ""),
+        (RiscV64, riscv, &nops(14), "more than 16 instructions"),
+        (RiscV64, riscv, "bnez a1,@1", ""),
+        (RiscV64, riscv, "2: addi a1,a1,-1; bnez a1,@2", "a backward branch"),
+        (RiscV64, riscv, "fence r,rw", "a fence between"),
+        (RiscV64, riscv, "mul a2,a1,a1", "outside the base integer set"),
+    ] {
+        let found = scan(instruction_set, &pair.replace("HERE", inside), true);
+        assert!(
+            found.contains(expected) && found.is_empty() == expected.is_empty(),
+            "{inside}: {found}"
+        );
+    }
+}
+
+#[test]
+fn risc_v_constrains_the_retry_and_not_the_wait() {
+    let with = |failed: &str| {
+        let source = format!(
+            "1: lr.w a1,(a0); bnez a1,@2; sc.w a3,a2,(a0); bnez a3,@{failed}; ret; 2: lw a1,0(a0); bnez a1,@2; j @1"
+        );
+        scan(RiscV64, &source, true)
+    };
+    assert_eq!(with("1"), "");
+    assert!(with("2").contains("`lw a1,0(a0)`: a memory access before the retry"));
+}
+
+#[test]
+fn the_halves_of_a_pair_have_one_address_and_size() {
+    for (source, is_right) in [
+        ("ldxr w1, [x0]; mov x4, x0; stxr w3, w2, [x4]; ret", true),
+        ("ldxr w1, [x0]; add x4, x0, #0x4; stxr w3, w2, [x4]; ret", false),
+        ("ldxr w1, [x0]; stxrb w3, w2, [x0]; ret", false),
+        ("ldxr w1, [x0]; stxr w3, x2, [x0]; ret", false),
+    ] {
+        assert_eq!(
+            !scan(AArch64, source, true).contains("its address or size"),
+            is_right,
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn code_that_only_a_table_or_the_unwinder_leads_to_is_checked() {
+    for start in ["br x1", "ret"] {
+        let source = format!("{start}; ldxr w1, [x0]; clrex; stxr w3, w2, [x0]; ret");
+        assert!(scan(AArch64, &source, true).contains("clearing the reservation"), "{start}");
+    }
+}
+
+#[test]
 fn misused_registers_are_named() {
     for (instruction_set, source, expected) in [
         (AArch64, "ldxr w1, [x0]; stxr w0, w2, [x0]; ret", "the status register is also"),

@@ -32,7 +32,7 @@ impl Walk<'_> {
             if (image.spelling().is_filler)(&instruction.text) {
                 break;
             }
-            let is_padding = instruction.encoding.iter().all(|&byte| byte == 0);
+            let is_padding = instruction.encoding.iter().max() == Some(&0);
             if table.is_none() && !is_padding && !self.flow.literals.contains(&instruction.address)
             {
                 self.flow.swept.insert(pc);

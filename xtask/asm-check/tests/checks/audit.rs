@@ -1,0 +1,301 @@
+//! What an audit makes of code that is wrong on any machine, and of the world outside the code.
+
+use asm_check::audit::Check;
+use asm_check::clients::{Acquire, FenceKind};
+use asm_check::image::Image;
+use asm_check::rules::Rules;
+use asm_check::{InstructionSet, InstructionSet::*, MemoryModel};
+
+const LOCK: Check =
+    Check { acquires: vec![], release: Some("give"), free: 0, fence: None, opaque: vec![] };
+
+/// Each finding, doubt, violation, hint and assumption, a line each.
+fn audit(instruction_set: InstructionSet, source: &str, check: Check) -> String {
+    let (model, is_big_endian) = match instruction_set {
+        AArch64 => (MemoryModel::Armv8, false),
+        Arm => (MemoryModel::Armv7, false),
+        PowerPc | PowerPc64 => (MemoryModel::Power, true),
+        RiscV64 => (MemoryModel::Rvwmo, false),
+        Mips | Mips64 => (MemoryModel::Weak, true),
+        S390x | Sparc64 => (MemoryModel::Tso, true),
+        X86 | X86_64 => (MemoryModel::Tso, false),
+    };
+    let rules = Rules {
+        instruction_set,
+        oldest_cpu: "",
+        cpu: None,
+        forbidden: &[],
+        allows_fence_in_pair: true,
+    };
+    let audit =
+        match check.run(&Image::from_text(instruction_set, is_big_endian, source), &rules, model) {
+            Ok(audit) => audit,
+            Err(bad) => return format!("bad: {bad}\n"),
+        };
+    let mut lines = match audit.rules {
+        Ok(scan) => scan.findings.iter().map(|finding| format!("rule: {finding}")).collect(),
+        Err(refusal) => vec![format!("rules refused: {refusal}")],
+    };
+    match audit.model.map(|verdict| verdict.violations) {
+        Some(Ok(violations)) => {
+            lines.extend(violations.iter().map(|v| format!("fails: {}", v.obligation)))
+        }
+        Some(Err(doubt)) => lines.push(format!("doubt: {doubt}")),
+        None => {}
+    }
+    lines.extend(audit.hints.iter().map(|hint| format!("hint: {hint}")));
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn lock(instruction_set: InstructionSet, source: &str, kind: Acquire) -> String {
+    audit(instruction_set, source, Check { acquires: vec![("take", kind)], ..LOCK })
+}
+
+fn fence(instruction_set: InstructionSet, source: &str) -> String {
+    let check = Check { release: None, fence: Some(("it", FenceKind::Full)), ..LOCK };
+    audit(instruction_set, &format!("it: {source}"), check)
+}
+
+/// A sound lock, with `waiting` in its wait loop. The lock's address is in %rbx.
+fn waiting(waiting: &str) -> String {
+    format!(
+        "take: push %rbx; mov %rdi,%rbx; 1: mov $0x1,%eax; xchg %eax,(%rbx); test %eax,%eax; je @2;
+         {waiting}; jmp @1; 2: pop %rbx; ret; give: movl $0x0,(%rdi); ret"
+    )
+}
+
+#[track_caller]
+fn expect(found: String, expected: &str) {
+    assert!(found.contains(expected) && found.is_empty() == expected.is_empty(), "{found}");
+}
+
+#[test]
+fn a_saved_register_must_come_back_as_it_was() {
+    for (instruction_set, source, expected) in [
+        (X86_64, "push %rbx; mov $0x1,%ebx; mfence; pop %rbx; ret", ""),
+        (X86_64, "mov %rbx,%rcx; xor %ebx,%ebx; mfence; mov %rcx,%rbx; ret", ""),
+        (
+            X86_64,
+            "mov %ebx,%ecx; mfence; mov %ecx,%ebx; ret",
+            "rule: it: `ret`: it returns with `%ebx` changed",
+        ),
+        (X86_64, "push %rbx; push %rbp; mfence; pop %rbx; pop %rbp; ret", "`%rbx` changed"),
+        (AArch64, "dmb ish; add x19, x19, #0x1; ret", "`x19` changed"),
+        (AArch64, "dmb ish; sub sp, sp, #0x10; ret", "another stack pointer"),
+        (PowerPc64, "sync; cmpw cr7,r3,r3; blr", ""),
+        (PowerPc64, "sync; li r3,0; cmpwi cr2,r3,0; blr", "changed"),
+        (RiscV64, "fence; li tp,0; ret", "`tp` changed"),
+        (Mips, "sync; jr ra; move s0,zero", "rule: it: `jr ra`: it returns with `s0` changed"),
+    ] {
+        expect(fence(instruction_set, source), expected);
+    }
+}
+
+#[test]
+fn rules_alone_find_a_register_that_was_never_put_away() {
+    let alone = |source| audit(X86_64, source, Check { release: None, ..LOCK });
+    expect(alone("it: push %rbx; mov (%rdi),%rbx; pop %rbx; ret"), "");
+    expect(alone("it: mov (%rdi),%rbx; ret"), "`%rbx` changed");
+    expect(alone("longjmp: mov (%rdi),%rbx; mov 0x8(%rdi),%rsp; ret"), "");
+}
+
+#[test]
+fn a_callers_frame_may_change_only_in_its_save_areas() {
+    for (instruction_set, source, expected) in [
+        (X86_64, "lock orq $0x0,0x8(%rsp); ret", ""),
+        (X86_64, "lock orq $0x1,0x8(%rsp); ret", "its caller's frame, 8 bytes above"),
+        (PowerPc64, "mflr r0; std r0,16(r1); sync; blr", ""),
+        (PowerPc64, "li r0,0; std r0,0(r1); sync; blr", "its caller's frame"),
+        (S390x, "stg %r14,112(%r15); br %r0; br %r14", ""),
+        (S390x, "stg %r14,160(%r15); br %r0; br %r14", "its caller's frame"),
+    ] {
+        expect(fence(instruction_set, source), expected);
+    }
+}
+
+#[test]
+fn a_fault_on_a_contended_path_is_a_broken_rule_and_no_refusal() {
+    for (code, expected) in [
+        ("pause", ""),
+        ("mov %rbx,%rsi; call @sched_yield; cmpl $0x0,(%rbx)", ""),
+        ("mov %rbx,%rsi; call @sched_yield; cmpl $0x0,(%rsi)", "or that a call destroyed"),
+        ("cmpl $0x0,(%ebx)", "where there is no memory"),
+        ("xor %eax,%eax; call *%rax", "it jumps to 0x0"),
+        ("ud2", "it stops the program"),
+        ("call @abort", "`call abort`: it stops the program"),
+    ] {
+        let found = lock(X86_64, &waiting(code), Acquire::Waits);
+        assert!(expected.is_empty() || found.starts_with("rule: take: "), "{found}");
+        expect(found, expected);
+    }
+}
+
+#[test]
+fn a_fault_that_no_execution_has_is_none() {
+    let source = "take: 1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; jne @1; ret;
+                  give: xor %eax,%eax; xchg %eax,(%rdi); cmp $0x1,%eax; jne @2; ret; 2: ud2";
+    expect(lock(X86_64, source, Acquire::Waits), "");
+    expect(
+        lock(X86_64, &source.replace("cmp $0x1", "cmp $0x2"), Acquire::Waits),
+        "it stops the program",
+    );
+}
+
+#[test]
+fn giving_up_loudly_after_a_long_wait_is_no_crash() {
+    let source = "take: mov $0x3e8,%ecx; 1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; je @2;
+                  dec %ecx; jne @1; call @abort; 2: ret; give: movl $0x0,(%rdi); ret";
+    expect(lock(X86_64, source, Acquire::Waits), "");
+}
+
+#[test]
+fn an_access_is_aligned_as_its_architecture_asks() {
+    let x86 = "take: 1: mov $0x1,%eax; xchg %ax,0x1(%rdi); test %eax,%eax; jne @1; ret; give: movw $0x0,0x1(%rdi); ret";
+    expect(lock(X86_64, x86, Acquire::Waits), "");
+    expect(fence(AArch64, "ldur w0, [sp, #-7]; dmb ish; ret"), "");
+    expect(
+        fence(AArch64, "sub x0, sp, #0x7; ldar w0, [x0]; dmb ish; ret"),
+        "not aligned to its 4 bytes",
+    );
+    expect(fence(Sparc64, "ld [ %sp + 2 ], %g1; membar #StoreLoad; retl; nop"), "not aligned");
+}
+
+#[test]
+fn code_that_runs_off_its_end_breaks_a_rule() {
+    expect(fence(AArch64, "dmb ish"), "rule: it: `dmb ish`: the code ends without returning");
+}
+
+#[test]
+fn a_system_call_returns_and_destroys_what_linux_does() {
+    let sparc = |after: &str| {
+        format!(
+            "take: mov %o0, %o3; 1: ldstub [ %o3 ], %o1; brz %o1, @2; nop; mov 0xf5, %g1; ta 0x6d; {after}; nop;
+             2: retl; nop; give: retl; clrb [ %o0 ]"
+        )
+    };
+    expect(lock(Sparc64, &sparc("b @1"), Acquire::Waits), "");
+    expect(lock(Sparc64, &sparc("nop"), Acquire::Waits), "fails: take: mutual exclusion");
+    for (code, expected) in [
+        ("mov $0x18,%eax; syscall", ""),
+        ("mov %rbx,%rcx; mov $0x18,%eax; syscall; cmpl $0x0,(%rcx)", "that a call destroyed"),
+        ("mov $0x39,%eax; syscall", "doubt: a system call that is not modelled (number 57)"),
+        ("mov $0xca,%eax; syscall", "doubt: a futex call"),
+    ] {
+        expect(lock(X86_64, &waiting(code), Acquire::Waits), expected);
+    }
+}
+
+#[test]
+fn a_function_in_the_file_is_followed_whatever_its_name() {
+    let source = waiting("mov %rbx,%rdi; call @sleep") + "; sleep: movl $0x0,(%rdi); ret";
+    expect(lock(X86_64, &source, Acquire::Waits), "fails: take: mutual exclusion");
+    let trusting =
+        Check { acquires: vec![("take", Acquire::Waits)], opaque: vec!["sleep"], ..LOCK };
+    expect(audit(X86_64, &source, trusting), "");
+}
+
+#[test]
+fn a_function_that_is_not_followed_may_write_where_it_is_pointed() {
+    let stops =
+        "movl $0x0,-0x8(%rsp); sub $0x10,%rsp; lea 0x8(%rsp),%rdi; call @nap; add $0x10,%rsp;
+                 cmpl $0x0,-0x8(%rsp); jne @2";
+    let check = Check { acquires: vec![("take", Acquire::Waits)], opaque: vec!["nap"], ..LOCK };
+    expect(audit(X86_64, &waiting(stops), check), "fails: take: mutual exclusion");
+}
+
+#[test]
+fn every_function_that_is_missing_is_named_in_one_run() {
+    let found = lock(X86_64, &waiting("call @first; call @usleep; call @second"), Acquire::Waits);
+    expect(found, "hint: not in the file: first, second;");
+    let check = Check {
+        acquires: vec![("tak", Acquire::Waits)],
+        release: Some("giv"),
+        opaque: vec!["nop"],
+        ..LOCK
+    };
+    let found = audit(X86_64, &waiting("call @nap"), check);
+    for expected in
+        ["named `tak`; did you mean `take`?", "named `giv`", "--opaque `nop` names nothing"]
+    {
+        expect(found.clone(), expected);
+    }
+}
+
+#[test]
+fn a_refusal_quotes_the_call_and_not_its_delay_slot() {
+    let found = fence(Mips, "move s0,ra; jal @absent; nop; jr s0; sync");
+    expect(found, "a call to `absent`, which is not in the file: `jal absent` in it");
+}
+
+#[test]
+fn only_the_bits_that_the_convention_defines_count_in_a_result() {
+    let x86 = "take: mov $0x1,%ecx; xchg %ecx,(%rdi); test %ecx,%ecx; sete %al; ret; give: movl $0x0,(%rdi); ret";
+    expect(lock(X86_64, x86, Acquire::TriesBool(true)), "");
+    expect(lock(X86_64, x86, Acquire::TriesBool(false)), "fails: take: a free lock can be taken");
+    expect(
+        lock(X86_64, x86, Acquire::Tries(1)),
+        "would pass as a `bool`; if it is one, give --success true",
+    );
+    expect(
+        lock(
+            X86_64,
+            &x86.replace("; ret; give", "; movzbl %al,%eax; ret; give"),
+            Acquire::Tries(1),
+        ),
+        "",
+    );
+    expect(
+        lock(X86_64, &x86.replace("%al;", "%al; add %al,%al;"), Acquire::TriesBool(true)),
+        "it returns 0x2",
+    );
+
+    // RISC-V extends a result to the whole register, and a caller tests all of it.
+    let riscv = |result: &str| {
+        format!(
+            "take: li a1,1; amoswap.w.aq a0,a1,(a0); {result}; ret; give: amoswap.w.rl zero,zero,(a0); ret"
+        )
+    };
+    expect(lock(RiscV64, &riscv("addiw a0,a0,-1"), Acquire::Tries(u32::MAX)), "");
+    expect(lock(RiscV64, &riscv("slli a0,a0,0x20"), Acquire::Tries(0)), "it returns 0x100000000");
+}
+
+#[test]
+fn a_free_value_must_fit_the_lock() {
+    let source = "take: 1: mov $0x0,%eax; xchg %al,(%rdi); test %al,%al; je @1; ret; give: movb $0xff,(%rdi); ret";
+    let with = |free| {
+        audit(X86_64, source, Check { acquires: vec![("take", Acquire::Waits)], free, ..LOCK })
+    };
+    expect(with(255) + &with(-1), "");
+    expect(with(0), "hint: the lock started as 0");
+    expect(with(257), "bad: --free 257 does not fit the 1-byte word");
+}
+
+#[test]
+fn each_thread_has_an_identity_of_its_own() {
+    // It lets its owner in again, and so everybody if all are the same.
+    let source = |identity: &str| {
+        format!(
+            "take: push %rbx; mov %rdi,%rbx; {identity}; mov %rax,%rcx; 1: xor %eax,%eax; lock cmpxchg %rcx,(%rbx);
+             je @2; cmp %rax,%rcx; jne @1; 2: pop %rbx; ret; give: movq $0x0,(%rdi); ret"
+        )
+    };
+    for identity in ["call @pthread_self", "call @gettid", "mov %fs:0x0,%rax", "mov %rsp,%rax"] {
+        expect(lock(X86_64, &source(identity), Acquire::Waits), "");
+    }
+    expect(lock(X86_64, &source("call @getpid"), Acquire::Waits), "fails: take: mutual exclusion");
+}
+
+#[test]
+fn a_call_to_libatomic_orders_what_its_argument_asks_for() {
+    let source = |order: u8| {
+        format!(
+            "take: addi sp,sp,-16; sd ra,8(sp); sd a0,0(sp); 1: ld a0,0(sp); li a1,1; li a2,{order};
+             jal @__atomic_exchange_1; bnez a0,@1; ld ra,8(sp); addi sp,sp,16; ret; give: fence rw,w; sb zero,0(a0); ret"
+        )
+    };
+    for (order, expected) in
+        [(2, ""), (5, ""), (0, "fails: take: store-load"), (3, "fails: take: store-load")]
+    {
+        expect(lock(RiscV64, &source(order), Acquire::Waits), expected);
+    }
+}
