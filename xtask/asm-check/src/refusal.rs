@@ -77,6 +77,8 @@ pub enum Unsupported {
     UnknownArguments,
     #[error("a jump to an unknown address")]
     UnknownJump,
+    #[error("an access at an address that is not known")]
+    UnknownAddress,
     #[error("an acquire or release, which the row's memory model does not have")]
     Marks,
     #[error("an access of more than 8 bytes at once")]

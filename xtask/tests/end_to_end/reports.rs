@@ -91,7 +91,7 @@ fn a_reviewer_sees_what_the_author_blessed_and_loosened() {
         scratch.edit(&format!("targets/{row}/fences.snap"), " sync\n", " lwsync\n");
         save_pass(&scratch, row);
     }
-    scratch.edit("targets/mips/target.toml", "lld|scd|", "");
+    scratch.edit("targets/powerpc/target.toml", "lwsync|", "");
     scratch.edit("targets/mips64el/target.toml", "count = ", "count = 1");
     scratch.edit("xtask/asm-check/src/memory_model/tso.rs", "//!", "//! ");
     fs::remove_dir_all(scratch.path("targets/i686")).unwrap();
@@ -103,7 +103,7 @@ fn a_reviewer_sees_what_the_author_blessed_and_loosened() {
     for phrase in [
         "| powerpc64, powerpc64le | fence_full",
         "sync → lwsync** | pass |",
-        "**Loosened** on mips: ",
+        "**Loosened** on powerpc: ",
         "**Loosened** on mips64el: ",
         "**Loosened** on i686: the row is removed",
         "**The checker is edited**: xtask/asm-check/src/memory_model/tso.rs",

@@ -34,7 +34,7 @@ pub use self::render::without_label;
 pub(crate) use self::source::Routine;
 use self::symbols::{Entry, Function, SymbolKind, Symbols};
 use crate::InstructionSet;
-use crate::isa::{Architecture, Spelling};
+use crate::isa::{Architecture, Marker, Spelling};
 
 /// Where code that was only ever text starts.
 pub(crate) const TEXT_START: u64 = layout::OBJECTS;
@@ -179,6 +179,12 @@ impl Image {
     /// Whether it has no table of its own symbols, and so names only what it exports.
     pub fn is_stripped(&self) -> bool {
         self.is_stripped
+    }
+
+    /// Whether it has lost the markers that tell data among its code from instructions.
+    pub(crate) fn has_lost_markers(&self) -> bool {
+        self.is_stripped
+            && self.spelling().markers.iter().any(|(_, kind)| *kind == Marker::SecondSet)
     }
 
     /// Whether the code at `address` stands in for a helper that is in no file.

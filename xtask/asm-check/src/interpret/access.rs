@@ -1,8 +1,8 @@
 //! Loads, stores and atomic updates, wherever they point.
 
 use super::{
-    Assumption, Claim, Fault, Halt, MAX_THREADS, Reservation, Stepper, THREAD_BYTES, Touch, Value,
-    World,
+    Assumption, Claim, Fault, Halt, MAX_THREADS, Provenance, Reservation, Stepper, THREAD_BYTES,
+    Touch, Value, World,
 };
 use crate::Unsupported;
 use crate::image::Read;
@@ -15,7 +15,7 @@ enum Place {
     /// The thread's stack or variables.
     Own,
     Image(Read),
-    /// The address is not known.
+    /// Somewhere in a table.
     Anywhere,
 }
 
@@ -26,9 +26,10 @@ impl<W: World> Stepper<'_, W> {
         let address = pointer.bits & mask(machine.word_bits());
         let touch = Touch { address, bytes, marks, from: pointer.from };
         if pointer.known(machine.word_bits()).is_none() {
-            return match pointer.is_garbage {
-                true => Err(self.fault(Fault::GarbagePointer)),
-                false => Ok((Place::Anywhere, touch)),
+            return match pointer.provenance {
+                Provenance::Garbage => Err(self.fault(Fault::GarbagePointer)),
+                Provenance::Index => Ok((Place::Anywhere, touch)),
+                Provenance::None => Err(self.refuse(Unsupported::UnknownAddress)),
             };
         }
         if machine.dependence.ignores_marks && marks.intersects(Marks::ACQUIRE | Marks::RELEASE) {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Assumption, Fault, Halt, Stepper, THREAD_BYTES, Value, World, atomic_calls};
+use super::{
+    Assumption, Fault, Halt, Provenance, Stepper, THREAD_BYTES, Value, World, atomic_calls,
+};
 use crate::Unsupported;
 use crate::image::{Image, Opaque};
 use crate::isa::{Access, Binary, Expr, Reg, SystemCall};
@@ -33,12 +35,15 @@ enum Contract {
 
 /// By name, less any underscores in front and any `64` behind.
 const CONTRACTS: [(&str, Contract); 15] = [
-    ("sched_yield pthread_yield thrd_yield sleep usleep poll sched_getcpu", Contract::Waits(&[])),
+    ("sched_yield pthread_yield thrd_yield sleep usleep poll", Contract::Waits(&[])),
     ("nanosleep thrd_sleep clock_gettime", Contract::Waits(&[1])),
     ("clock_nanosleep", Contract::Waits(&[3])),
     ("select", Contract::Waits(&[4])),
     ("gettimeofday", Contract::Waits(&[0])),
-    ("rand random divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod", Contract::Computes),
+    (
+        "rand random sched_getcpu divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod",
+        Contract::Computes,
+    ),
     (
         "abort exit Exit assert_fail stack_chk_fail stack_chk_fail_local Unwind_Resume",
         Contract::Aborts,
@@ -137,9 +142,9 @@ impl<W: World> Stepper<'_, W> {
     }
 
     pub(super) fn known_argument(&self, argument: Value) -> Result<u64, Halt> {
-        argument.known(self.machine.word_bits()).ok_or_else(|| match argument.is_garbage {
-            true => self.fault(Fault::GarbagePointer),
-            false => self.refuse(Unsupported::UnknownArguments),
+        argument.known(self.machine.word_bits()).ok_or_else(|| match argument.provenance {
+            Provenance::Garbage => self.fault(Fault::GarbagePointer),
+            _ => self.refuse(Unsupported::UnknownArguments),
         })
     }
 
@@ -166,7 +171,8 @@ impl<W: World> Stepper<'_, W> {
                     }
                 }
                 self.thread.locals.memory.store(thread_pointer + ERRNO, 4, Value::UNKNOWN);
-                Value::UNKNOWN
+                // A status, which is no address.
+                Value::garbage(self.site.pointer())
             }
             Contract::Computes => Value::UNKNOWN,
             Contract::Aborts => return Err(self.fault(Fault::Crash)),

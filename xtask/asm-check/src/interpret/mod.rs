@@ -20,6 +20,7 @@ pub(crate) use self::library::{feature_variables, is_known, may_return};
 use self::private::Private;
 pub(crate) use self::private::lane_shift;
 pub(crate) use self::step::Moved;
+use self::value::Provenance;
 pub(crate) use self::value::Value;
 use crate::image::{Code, Pc};
 use crate::isa::Reg;

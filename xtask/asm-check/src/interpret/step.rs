@@ -1,6 +1,6 @@
 //! Runs one instruction, and moves on from it.
 
-use super::{Fault, Halt, Jump, Machine, Origin, Stepper, Thread, Value, World};
+use super::{Fault, Halt, Jump, Machine, Origin, Provenance, Stepper, Thread, Value, World};
 use crate::Unsupported;
 use crate::image::{Destination, Pc, Step};
 use crate::isa::{DelaySlot, Expr, Op, Reg};
@@ -147,7 +147,9 @@ impl<W: World> Stepper<'_, W> {
         }
         let pointer = match to.known(self.machine.word_bits()) {
             Some(pointer) => pointer,
-            None if to.is_garbage => return Err(self.fault(Fault::GarbagePointer)),
+            None if to.provenance == Provenance::Garbage => {
+                return Err(self.fault(Fault::GarbagePointer));
+            }
             None => return Err(self.refuse(Unsupported::UnknownJump)),
         };
         if self.is_client(pointer) {

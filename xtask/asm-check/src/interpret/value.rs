@@ -10,9 +10,22 @@ pub struct Value {
     pub bits: u64,
     pub unknown: u64,
     pub from: Dependencies,
-    /// It is whatever a register was left holding, or an offset from that.
-    pub is_garbage: bool,
+    pub provenance: Provenance,
 }
+
+/// What an unknown value is worth as an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// There is no telling.
+    None,
+    /// It is whatever a register was left holding, or an offset from that.
+    Garbage,
+    /// It is an unknown index into a known table.
+    Index,
+}
+
+/// No table lies lower, and a smaller number is more likely an offset.
+const LOWEST_TABLE: u64 = 0x1_0000;
 
 impl From<u64> for Value {
     fn from(bits: u64) -> Self {
@@ -25,7 +38,7 @@ impl Value {
         bits: 0x5bd1_e995_c6a4_a793,
         unknown: !0,
         from: Dependencies::NONE,
-        is_garbage: false,
+        provenance: Provenance::None,
     };
 
     /// An unknown value whose sample differs, in every byte, from those of most other seeds.
@@ -35,7 +48,7 @@ impl Value {
     }
 
     pub fn garbage(seed: u64) -> Self {
-        Self { is_garbage: true, ..Self::arbitrary(seed) }
+        Self { provenance: Provenance::Garbage, ..Self::arbitrary(seed) }
     }
 
     /// The low bits, if they are all known.
@@ -85,12 +98,20 @@ impl Value {
             Some(_) if either == 0 => 0,
             Some(_) => self.unknown_in(operator, other),
         };
-        let is_offset = |base: Self, by: Self| base.is_garbage && by.unknown == 0;
+        let (vague, exact) = if self.unknown == 0 { (other, self) } else { (self, other) };
+        let is_table = || (LOWEST_TABLE..1 << 47).contains(&exact.bits) && exact.bits >> 31 != 1;
+        let provenance = match vague.provenance {
+            _ if unknown == 0 || exact.unknown != 0 => Provenance::None,
+            Provenance::Garbage if unknown as u32 == !0 => Provenance::Garbage,
+            Provenance::Index => Provenance::Index,
+            _ if operator == Binary::Add && is_table() => Provenance::Index,
+            _ => Provenance::None,
+        };
         Self {
             bits: sample.unwrap_or(Self::UNKNOWN.bits),
             unknown,
             from: self.from | other.from,
-            is_garbage: (is_offset(self, other) || is_offset(other, self)) && unknown as u32 == !0,
+            provenance,
         }
     }
 
@@ -122,7 +143,7 @@ impl Value {
             _ if operator.apply(self.lowest()) == operator.apply(self.highest()) => 0,
             Unary::LeadingZeros | Unary::CountOnes => 0x7f,
         };
-        Self { bits: operator.apply(self.bits), unknown, from: self.from, is_garbage: false }
+        Self { bits: operator.apply(self.bits), unknown, from: self.from, ..Self::UNKNOWN }
     }
 
     pub fn select(self, if_met: Self, if_not: Self) -> Self {

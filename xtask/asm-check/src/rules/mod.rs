@@ -68,6 +68,7 @@ impl Rules<'_> {
         // Such as a function that is called through a variable.
         survey(&code)
             .extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
+        flow.swept.retain(|pc| !report.notes.executed.contains(pc));
         let faults = report.faults.iter().map(|(pc, fault)| (*pc, Rule::Fault(fault.clone())));
         self.scan(&code, &entries, &flow, faults.collect())
     }
@@ -103,7 +104,7 @@ impl Rules<'_> {
                 .objection(&step.instruction)
                 .filter(|_| !is_supplied && !guarded.contains(&pc))
             {
-                Some(Rule::Lacking { lack: Lack::Unlisted, .. }) if flow.swept.contains(&pc) => {
+                Some(rule) if flow.swept.contains(&pc) && may_be_data(code.image, &rule) => {
                     refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
                 }
                 Some(rule) => found.push((pc, rule)),
@@ -137,6 +138,11 @@ impl Rules<'_> {
             _ => Ok(Scan { instructions: flow.successors.len(), findings, unknown_calls }),
         }
     }
+}
+
+/// Whether `rule`, broken where no known path leads, may only show that data lies there.
+fn may_be_data(image: &Image, rule: &Rule) -> bool {
+    image.has_lost_markers() || matches!(rule, Rule::Lacking { lack: Lack::Unlisted, .. })
 }
 
 /// The atomic instructions that run only once the CPU has been asked for them.

@@ -119,6 +119,7 @@ fn a_fault_on_a_contended_path_is_a_broken_rule_and_no_refusal() {
         ("pause", ""),
         ("mov %rbx,%rsi; call @sched_yield; cmpl $0x0,(%rbx)", ""),
         ("mov %rbx,%rsi; call @sched_yield; cmpl $0x0,(%rsi)", "or that a call destroyed"),
+        ("call @sched_yield; cmpl $0x0,(%rax)", "or that a call destroyed"),
         ("cmpl $0x0,(%ebx)", "where there is no memory"),
         ("xor %eax,%eax; call *%rax", "it jumps to 0x0"),
         ("ud2", "it stops the program"),
@@ -127,6 +128,17 @@ fn a_fault_on_a_contended_path_is_a_broken_rule_and_no_refusal() {
         let found = lock(X86_64, &waiting(code), Acquire::Waits);
         assert!(expected.is_empty() || found.starts_with("rule: take: "), "{found}");
         expect(found, expected);
+    }
+}
+
+#[test]
+fn an_unknown_address_is_refused_unless_it_is_an_index_into_a_table() {
+    for (code, expected) in [
+        ("cmpl $0x0,(%rsi)", "doubt: an access at an address that is not known"),
+        ("call @rand; cmpl $0x0,0x4(%rax)", "doubt: an access at an address that is not known"),
+        ("call @rand; and $0x7,%eax; cmpb $0x0,-0x8(%rsp,%rax,1)", ""),
+    ] {
+        expect(lock(X86_64, &waiting(code), Acquire::Waits), expected);
     }
 }
 

@@ -89,7 +89,8 @@ fn the_wait_loop_is_checked_apart_from_the_first_attempt() {
             ("bl @nap", "str wzr, [x19]", TWO_HOLDERS),
             ("cbnz w8, @1", "b @1", "in no execution does a waiter get the lock"),
             ("@nap", "@futex", "refused: a call to `futex`"),
-            ("w8, [x19]", "w8, [x0]", "or that a call destroyed"),
+            ("w8, [x19]", "w8, [x0]", "refused: an access at an address that is not known"),
+            ("w8, [x19]", "w8, [x1]", "or that a call destroyed"),
             ("bl @nap", "frob x1", "refused: unknown instruction: `frob x1` in slow"),
         ],
     );

@@ -33,6 +33,7 @@ fn nothing_may_come_between_the_halves_of_a_pair() {
         ("lwsync", "a fence between"),
         ("li r3,0", "overwrites the address"),
         ("blr", "no load-linked leads to it"),
+        ("sc", "a system call"),
         ("lswi r6,r1,4", "refused: unknown instruction"),
     ] {
         let found = scan(PowerPc, &pair(inside), false);

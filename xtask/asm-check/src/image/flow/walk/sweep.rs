@@ -3,7 +3,6 @@
 use super::{Flow, State, Survey, Walk};
 use crate::Refusal;
 use crate::image::Pc;
-use crate::isa::Marker;
 
 pub fn rest_of(survey: &Survey, flow: &mut Flow, entry: Pc) -> Result<(), Refusal> {
     Walk::new(survey, flow, entry, 0).sweep()
@@ -13,9 +12,7 @@ impl Walk<'_> {
     /// Walks the rest of the function, short of what is plainly data.
     fn sweep(&mut self) -> Result<(), Refusal> {
         let (code, image) = (self.survey.code, self.survey.code.image);
-        let has_unmarked_data = image.is_stripped
-            && image.spelling().markers.iter().any(|(_, marker)| *marker == Marker::SecondSet);
-        if image.is_linked && !code.is_own(self.entry) || has_unmarked_data {
+        if image.is_linked && !code.is_own(self.entry) {
             return Ok(());
         }
         let body = image.body_around(self.entry);
