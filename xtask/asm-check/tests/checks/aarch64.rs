@@ -104,6 +104,11 @@ fn hand_written_arithmetic_is_exact() {
         ("cmp x0, x1; b.nv @1; mov x0, #0; 1: csel x0, x0, x1, al", A),
         ("stlurh w1, [x9, #2]; ldapursh x0, [x9, #2]", 0xffff_ffff_ffff_8002),
         ("ldr q0, [x9]; ext v0.16b, v0.16b, v0.16b, #4; fmov x0, d0", 0x07fd_8002_8123_4567),
+        ("ldr q0, [x9]; smaxv b0, v0.16b; fmov x0, d0", 0x7e),
+        (
+            "ldr q0, [x9]; mov w2, #0x100f; dup v1.8h, w2; tbl v0.8b, {v0.16b}, v1.8b; fmov w0, s0",
+            0x007e_007e,
+        ),
         ("ldr q0, [x9]; fmov s0, w1; mov x0, v0.d[1]", 0),
         ("ldr q0, [x9]; ld1 {v0.h}[5], [x9]; mov x0, v0.d[1]", 0x7e03_f981_cdef_8002),
     ]);
@@ -167,15 +172,27 @@ fn an_instruction_is_allowed_from_the_level_that_brought_it() {
 #[test]
 fn hints_and_the_base_forms_of_shared_mnemonics_pass_on_the_oldest_cpu() {
     let texts = "paciasp; autibsp; xpaclri; bti c; hint #0x22; fcvt s0, h1; ldr h0, [x0]; \
-        abs d0, d1; cnt v0.8b, v1.8b; pmull v0.8h, v1.8b, v2.8b; mrs x0, cntvct_el0; dc zva, x0";
+        abs d0, d1; cnt v0.8b, v1.8b; pmull v0.8h, v1.8b, v2.8b; dc zva, x0";
     for text in texts.split("; ") {
         assert_eq!(lack("armv8-a", text), None, "{text}");
     }
 }
 
 #[test]
+fn the_system_registers_that_linux_opens_to_programs_pass() {
+    for name in ["tpidr_el0", "nzcv", "fpcr", "fpsr"] {
+        assert_eq!(lack("armv8-a", &format!("mrs x0, {name}")), None, "{name}");
+        assert_eq!(lack("armv8-a", &format!("msr {name}, x0")), None, "{name}");
+    }
+    for name in ["tpidrro_el0", "cntvct_el0", "cntfrq_el0", "ctr_el0", "dczid_el0"] {
+        assert_eq!(lack("armv8-a", &format!("mrs x0, {name}")), None, "{name}");
+        assert_eq!(lack("armv8-a", &format!("msr {name}, x0")), Some(Lack::Unlisted), "{name}");
+    }
+}
+
+#[test]
 fn what_only_a_kernel_may_run_passes_on_no_cpu() {
-    let texts = "mrs x0, tpidr_el1; mrs x0, cntpct_el0; msr daifset, #0x2; msr tpidrro_el0, x0; \
+    let texts = "mrs x0, tpidr_el1; mrs x0, cntpct_el0; msr daifset, #0x2; \
         dc ivac, x0; ic iallu; tlbi vmalle1; eret; hvc #0x0";
     for text in texts.split("; ") {
         assert_eq!(lack("armv9.4-a", text), Some(Lack::Unlisted), "{text}");

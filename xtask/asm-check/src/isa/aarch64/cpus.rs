@@ -66,7 +66,7 @@ pub static CPUS: &[Cpu] = &[
     Cpu { names: "a64fx", has: &[UP_TO_8_2, &[FP16, SVE]] },
     Cpu { names: "armv8.3-a", has: &[UP_TO_8_2, NEW_IN_8_3] },
     Cpu { names: "armv8.4-a", has: &[UP_TO_8_4] },
-    Cpu { names: "armv8.4-a+crypto", has: &[UP_TO_8_4, &[CRYPTO, SHA3, SM4]] },
+    Cpu { names: "armv8.4-a+crypto+sha3+sm4", has: &[UP_TO_8_4, &[CRYPTO, SHA3, SM4]] },
     Cpu { names: "neoverse-v1 zeus", has: &[UP_TO_8_4, &[FP16, FHM, SVE, I8MM, BF16, SSBS, RNG]] },
     Cpu { names: "armv8.5-a", has: &[UP_TO_8_4, NEW_IN_8_5] },
     Cpu { names: "armv8.6-a", has: &[UP_TO_8_4, NEW_IN_8_5, NEW_IN_8_6] },

@@ -60,10 +60,15 @@ impl Lanes {
         indices.map(move |index| Self { count: 1, index: Some(index), ..self })
     }
 
+    /// Of the whole register.
+    pub fn halves(self) -> [Reg; 2] {
+        halves(self.number)
+    }
+
     /// The half of the register that holds the first lane, and where in it.
     fn start(self) -> (Reg, i64) {
         let position = self.index.unwrap_or(0) * self.bits;
-        (halves(self.number)[position as usize / 64], (position % 64).into())
+        (self.halves()[position as usize / 64], (position % 64).into())
     }
 
     /// Each zero-extended.
@@ -89,7 +94,7 @@ impl Lanes {
                 // Either half may be computed from the other.
                 out.set(T[3], second);
                 out.set(half, first);
-                out.set(halves(self.number)[1], T[3]);
+                out.set(self.halves()[1], T[3]);
             }
         }
         Some(())
@@ -98,7 +103,7 @@ impl Lanes {
     /// Clears what a write would, so that the lanes can then be written one by one.
     pub fn clear_for_writing(self, out: &mut Decoded) {
         if self.index.is_none() {
-            halves(self.number).into_iter().for_each(|half| out.set(half, 0));
+            self.halves().into_iter().for_each(|half| out.set(half, 0));
         }
     }
 }

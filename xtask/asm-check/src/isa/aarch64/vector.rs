@@ -3,7 +3,7 @@
 
 use super::lanes::Lanes;
 use super::registers::{FLAGS, general, modified, value, write};
-use crate::isa::{Decoded, Expr, Parts, Sign, mask};
+use crate::isa::{Decoded, Expr, Parts, Reg, Sign, mask};
 
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     let (to, sources) = parts.operands.split_first()?;
@@ -27,6 +27,7 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     let values = (operation.lane_by_lane())
         .or_else(|| operation.resizing())
         .or_else(|| operation.across_lanes())
+        .or_else(|| operation.looked_up())
         .or_else(|| is_float.then(|| vec![Expr::Unknown; to.count]))?;
     to.write(out, values)
 }
@@ -142,6 +143,9 @@ impl Operation<'_> {
                 let first = if is_upper { lanes.len().checked_sub(count)? } else { 0 };
                 Some(lanes.get(first + index)?.clone().extended(self.sign(), self.to.bits / 2))
             };
+            if stem == "shll" {
+                return Some(widened(0)? << value(self.sources.get(1)?)?);
+            }
             let wide = || self.source(0)?.get(index).cloned();
             Some(match stem.strip_prefix(['s', 'u'])? {
                 "xtl" => widened(0)?,
@@ -178,6 +182,10 @@ impl Operation<'_> {
         let second = usize::from(self.mnemonic.ends_with('2'));
         match self.mnemonic {
             "addv" | "addp" => sums(bits),
+            "smaxv" | "sminv" | "umaxv" | "uminv" | "smaxp" | "sminp" | "umaxp" | "uminp" => {
+                let of_two = Self { mnemonic: &self.mnemonic[..4], ..*self };
+                all.chunks(all.len().div_ceil(count)).map(|group| of_two.reduced(group)).collect()
+            }
             "saddlv" | "uaddlv" | "saddlp" | "uaddlp" => sums(bits / 2),
             "zip1" | "zip2" => picked(&|index| index / 2 + index % 2 * count + second * count / 2),
             "uzp1" | "uzp2" => picked(&|index| 2 * index + second),
@@ -191,5 +199,25 @@ impl Operation<'_> {
             }
             _ => None,
         }
+    }
+
+    /// By halves, since each step repeats its operands.
+    fn reduced(&self, lanes: &[Expr]) -> Option<Expr> {
+        if let [only] = lanes {
+            return Some(only.clone());
+        }
+        let (low, high) = lanes.split_at(lanes.len() / 2);
+        self.one_lane(&Expr::Unknown, &self.reduced(low)?, Some(&self.reduced(high)?))
+    }
+
+    fn looked_up(&self) -> Option<Vec<Expr>> {
+        let table = Lanes::list(self.sources.first().filter(|_| self.mnemonic == "tbl")?)?;
+        let halves: Vec<_> = table.into_iter().flat_map(Lanes::halves).collect();
+        // In each half that does not hold the byte, the shift is by 64 or more.
+        let byte = |index: Expr| {
+            let from = |(at, half): (i64, &Reg)| half.get() >> ((index.clone() - 8 * at) << 3);
+            (0..).zip(&halves).map(from).reduce(|a, b| a | b)
+        };
+        self.source(1)?.into_iter().map(byte).collect()
     }
 }
