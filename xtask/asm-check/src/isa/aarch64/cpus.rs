@@ -18,6 +18,7 @@ pub const SHA3: Extension = Extension("the SHA-3 and SHA-512 extensions");
 pub const SM4: Extension = Extension("the SM3 and SM4 extensions");
 pub const RCPC: Extension = Extension("RCpc, which came with ARMv8.3");
 pub const PAUTH: Extension = Extension("pointer authentication, which came with ARMv8.3");
+pub const COMPLEX: Extension = Extension("complex arithmetic, which came with ARMv8.3");
 pub const V8_3: Extension = Extension("ARMv8.3");
 pub const V8_4: Extension = Extension("ARMv8.4");
 pub const V8_5: Extension = Extension("ARMv8.5");
@@ -36,8 +37,9 @@ pub const BIT_PERMUTE: Extension = Extension("SVE2's bit permutations");
 
 const UP_TO_8_1: &[Extension] = &[BASE, CRC, LSE, V8_1];
 const UP_TO_8_2: &[Extension] = &[BASE, CRC, LSE, V8_1, V8_2];
-const NEW_IN_8_3: &[Extension] = &[V8_3, RCPC, PAUTH];
-const UP_TO_8_4: &[Extension] = &[BASE, CRC, LSE, V8_1, V8_2, V8_3, RCPC, PAUTH, V8_4, DOT_PRODUCT];
+const NEW_IN_8_3: &[Extension] = &[V8_3, RCPC, PAUTH, COMPLEX];
+const UP_TO_8_4: &[Extension] =
+    &[BASE, CRC, LSE, V8_1, V8_2, V8_3, RCPC, PAUTH, COMPLEX, V8_4, DOT_PRODUCT];
 const NEW_IN_8_5: &[Extension] = &[V8_5, SSBS];
 const NEW_IN_8_6: &[Extension] = &[V8_6, I8MM, BF16];
 const NEW_IN_9: &[Extension] = &[V8_5, SSBS, SVE, SVE2, FP16, FHM];
@@ -63,7 +65,7 @@ pub static CPUS: &[Cpu] = &[
         names: "cortex-a65 cortex-a78 cortex-x1 neoverse-e1",
         has: &[UP_TO_8_2, &[FP16, RCPC, DOT_PRODUCT, SSBS]],
     },
-    Cpu { names: "a64fx", has: &[UP_TO_8_2, &[FP16, SVE]] },
+    Cpu { names: "a64fx", has: &[UP_TO_8_2, &[FP16, COMPLEX, SVE]] },
     Cpu { names: "armv8.3-a", has: &[UP_TO_8_2, NEW_IN_8_3] },
     Cpu { names: "armv8.4-a", has: &[UP_TO_8_4] },
     Cpu { names: "armv8.4-a+crypto+sha3+sm4", has: &[UP_TO_8_4, &[CRYPTO, SHA3, SM4]] },

@@ -70,6 +70,8 @@ pub static AARCH64: Architecture = Architecture {
         helpers: &[],
     },
     linking: Linking {
+        // `adr` and a literal load reach only 1 MiB, and the GOT is given more room than that.
+        near_table: &[".rodata", ".data", ".bss"],
         supplied: supplied::helper,
         ..Linking::new(object::elf::EM_AARCH64, relocations::relocate)
     },

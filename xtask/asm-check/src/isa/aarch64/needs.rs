@@ -88,7 +88,7 @@ static FLOAT: LazyLock<Mnemonics> = LazyLock::new(|| {
              fm{ax,in}{,nm}{,p,v} f{,c}cmp{,e} fcm{eq,ge,gt,le,lt} facg{e,t} frecp{e,s,x} \
              frsqrt{e,s} frint{a,i,m,n,p,x,z} fcvt{a,m,n,p,z}{s,u} {s,u}cvtf",
         ),
-        (V8_3, "fcadd fcmla"),
+        (COMPLEX, "fcadd fcmla"),
         (V8_5, "frint{32,64}{x,z}"),
     ])
 });
