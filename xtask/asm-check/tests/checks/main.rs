@@ -6,6 +6,7 @@ mod fuzz;
 mod layers;
 mod litmus;
 mod locks;
+mod powerpc;
 mod rules;
 mod shapes;
 mod snapshots;

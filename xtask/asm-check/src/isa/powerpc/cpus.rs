@@ -9,7 +9,7 @@ pub const LOCK_HINT: Extension = Extension("the EH hint, which traps on the e500
 pub const STRINGS: Extension = Extension("the string instructions");
 pub const OLD_TIME_BASE: Extension = Extension("the old encoding of mftb, which Book E dropped");
 pub const TIME_BASE: Extension = Extension("a time base that mfspr can read");
-pub const XER_TO_FIELD: Extension = Extension("mcrxr, which IBM's later CPUs dropped");
+pub const XER_TO_FIELD: Extension = Extension("mcrxr, which later CPUs dropped");
 pub const FLOATS: Extension = Extension("the classic floating-point unit");
 pub const GRAPHICS: Extension = Extension("the optional graphics group");
 pub const SQUARE_ROOT: Extension = Extension("the optional square root");
@@ -36,6 +36,7 @@ pub const ROUNDING: Extension = Extension("POWER5+'s floating-point rounding");
 pub const BYTE_COMPARISON: Extension = Extension("cmpb and parity, from POWER6");
 pub const SIGN_COPY: Extension = Extension("POWER6's floating-point moves");
 pub const POWER6: Extension = Extension("POWER6");
+pub const FLOAT_PAIRS: Extension = Extension("POWER6's floating-point pairs, since phased out");
 pub const REVERSED_DOUBLEWORDS: Extension = Extension("ldbrx and stdbrx, from POWER7");
 pub const BIT_COUNTS: Extension = Extension("POWER7's bit counts");
 pub const POWER7: Extension = Extension("POWER7");
@@ -51,10 +52,10 @@ pub const POWER10: Extension = Extension("POWER10");
 const USUAL: &[Extension] = &[BASE, LIGHT_SYNC, LOCK_HINT];
 const CLASSIC: &[Extension] = &[STRINGS, OLD_TIME_BASE, XER_TO_FIELD];
 const OF_603: &[Extension] = &[FLOATS, GRAPHICS, TIME_BASE];
-const OF_405: &[Extension] = &[HALFWORD_PRODUCTS, ALLOCATE_BLOCK, TOUCH_CODE, VECTOR_SAVE];
+const OF_405: &[Extension] = &[HALFWORD_PRODUCTS, ALLOCATE_BLOCK, VECTOR_SAVE];
 const EMBEDDED: &[Extension] =
-    &[BOOK_E, SELECT, TIME_BASE, XER_TO_FIELD, ALLOCATE_BLOCK, TOUCH_CODE, VECTOR_SAVE];
-const OF_440: &[Extension] = &[STRINGS, HALFWORD_PRODUCTS];
+    &[BOOK_E, SELECT, TIME_BASE, ALLOCATE_BLOCK, TOUCH_CODE, VECTOR_SAVE];
+const OF_440: &[Extension] = &[STRINGS, HALFWORD_PRODUCTS, XER_TO_FIELD];
 const OF_E500MC: &[Extension] =
     &[FLOATS, GRAPHICS, ALTERNATE_TIME_BASE, EMBEDDED_WAIT, ONE_FIELD, LONG_BLOCK];
 const OF_E5500: &[Extension] =
@@ -80,7 +81,10 @@ pub const CPUS: &[Cpu] = &[
     Cpu { names: "cell", has: &[USUAL, WIDE, OF_POWER4, VECTORS, &[CELL, REVERSED_DOUBLEWORDS]] },
     Cpu { names: "power5", has: &[USUAL, WIDE, OF_POWER4, OF_POWER5] },
     Cpu { names: "power5+", has: &[USUAL, WIDE, OF_POWER4, OF_POWER5, &[ROUNDING]] },
-    Cpu { names: "power6 power6x", has: &[USUAL, WIDE, OF_POWER4, VECTORS, OF_POWER6, &[POWER6]] },
+    Cpu {
+        names: "power6 power6x",
+        has: &[USUAL, WIDE, OF_POWER4, VECTORS, OF_POWER6, &[POWER6, FLOAT_PAIRS]],
+    },
     Cpu { names: "power7", has: &[USUAL, WIDE, OF_POWER4, VECTORS, OF_POWER6, OF_POWER7] },
     Cpu {
         names: "power8 powerpc64le",
@@ -148,7 +152,10 @@ pub const CPUS: &[Cpu] = &[
             &[ONE_FIELD, FLOATS, GRAPHICS, SQUARE_ROOT, LONG_CONVERSIONS],
         ],
     },
-    Cpu { names: "8540", has: &[&[BASE, SPE], EMBEDDED] },
-    Cpu { names: "8548", has: &[&[BASE, SPE, SPE_DOUBLES, ALTERNATE_TIME_BASE], EMBEDDED] },
-    Cpu { names: "e500mc", has: &[USUAL, EMBEDDED, OF_E500MC] },
+    Cpu { names: "8540", has: &[&[BASE, XER_TO_FIELD, SPE], EMBEDDED] },
+    Cpu {
+        names: "8548",
+        has: &[&[BASE, XER_TO_FIELD, SPE, SPE_DOUBLES, ALTERNATE_TIME_BASE], EMBEDDED],
+    },
+    Cpu { names: "e500mc", has: &[USUAL, EMBEDDED, OF_E500MC, &[XER_TO_FIELD]] },
 ];

@@ -28,10 +28,18 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
         }
         ("sync", [] | ["0"] | ["0", "0"]) | ("sc", [] | ["0"]) => vec![BASE],
         ("sync", ["1"] | ["1", "0"]) => vec![LIGHT_SYNC],
-        ("sync", ["0" | "1", _]) => vec![ELEMENTAL_SYNC],
+        // The first operand is what an older CPU runs, so it must order no less than the second.
+        ("sync", [light @ ("0" | "1"), orders]) => {
+            let orders_store_load = number(orders)? & 2 != 0;
+            (orders_store_load == (*light == "0")).then(|| vec![ELEMENTAL_SYNC])?
+        }
         ("mftb" | "mftbl" | "mftbu", _) if extended_opcode == Some(371) => vec![OLD_TIME_BASE],
         ("wait", _) if extended_opcode == Some(62) => vec![EMBEDDED_WAIT],
         ("mtfsf" | "mtfsf.", [_, _, _, ..]) | ("mtfsfi" | "mtfsfi.", [_, _, _]) => vec![SIGN_COPY],
+        ("wait", [_, ..]) | ("paste.", [_, _, "0"]) => vec![POWER10],
+        // Only a few CPUs had a last operand here.
+        ("fre" | "fres" | "frsqrte" | "frsqrtes", [_, _, _])
+        | ("fre." | "fres." | "frsqrte." | "frsqrtes.", [_, _, _]) => return None,
         ("prtyd", _) => vec![SIXTY_FOUR, BYTE_COMPARISON],
         ("mfspr", [_, register]) => vec![special_register(number(register)?, false)?],
         ("mtspr", [register, _]) => vec![special_register(number(register)?, true)?],
@@ -60,7 +68,7 @@ const LISTS: &[(Extension, &str)] = &[
          l{bz,hz,ha,wz}{,u}{,x} st{b,h,w}{,u}{,x} {l,st}{h,w}brx {l,st}mw lwarx stwcx. \
          cr{and,andc,nand,or,orc,nor,xor,eqv,set,clr,move,not} mcrf m{f,t}{cr,lr,ctr,xer} mt{,o}crf \
          trap tw{,lgt,llt,eq,lge,lle,gt,ge,lt,le,ne,u}{,i} isync hwsync msync eieio \
-         dcb{f,fl,flp,st,z} icbi dcbt{,st}{,ct,ds,t} dcbna \
+         dcb{f,st,z} icbi dcbt{,st}{,ct,ds,t} dcbna \
          nop xnop exser yield mdoio mdoom miso cctp{l,m,h} db{8,10,12,16}cyc",
     ),
     (LIGHT_SYNC, "lwsync"),
@@ -130,10 +138,11 @@ const LISTS: &[(Extension, &str)] = &[
     (SIGN_COPY, "fcpsgn{,.} lfiwax"),
     (
         POWER6,
-        "{l,st}fdp{,x} d{add,sub,mul,div,qua,quai,rrnd,rintx,rintn,scli,scri}{,q}{,.} \
+        "dcbfl d{add,sub,mul,div,qua,quai,rrnd,rintx,rintn,scli,scri}{,q}{,.} \
          d{ctfix,dedpd,enbcd,xex,iex}{,q}{,.} d{cmpo,cmpu,tstex,tstdc,tstdg,tstsf}{,q} \
          d{ctdp,ctqpq,rsp,rdpq,cffixq}{,.}",
     ),
+    (FLOAT_PAIRS, "{l,st}fdp{,x}"),
     (REVERSED_DOUBLEWORDS, "{ld,std}brx"),
     (BIT_COUNTS, "popcnt{w,d} bpermd"),
     (
@@ -165,12 +174,13 @@ const LISTS: &[(Extension, &str)] = &[
     ),
     (
         TRANSACTIONS,
-        "t{begin,end,endall,abort,abortwc,abortwci,abortdc,abortdci,sr,suspend,resume}. tcheck",
+        "t{begin,end,endall,abort,abortwc,abortwci,abortdc,abortdci,sr,suspend,resume}. tcheck \
+         mt{tfhar,tfiar,texasr,texasru}",
     ),
     (
         POWER9,
         "{l,st}{w,d}at mod{s,u}{w,d} cnttz{w,d}{,.} madd{ld,hd,hdu} extswsli{,.} setb darn addex \
-         addpcis lnia cmp{rb,eqb} mcrxrx scv wait copy paste. cpabort dtstsfi{,q} \
+         addpcis lnia cmp{rb,eqb} mcrxrx scv wait copy paste. cpabort dcbflp dtstsfi{,q} \
          mffs{ce,cdrn,cdrni,crn,crni,l} mfvsrld mtvsr{dd,ws} \
          {l,st}x{v,vx,vl,vll,vb16x,vh8x,sd,ssp} lxvwsx lxsi{b,h}zx stxsi{b,h}x \
          xx{perm,permr,spltib,extractuw,insertw} xxbr{h,w,d,q} xscmp{eq,gt,ge,exp}dp \
