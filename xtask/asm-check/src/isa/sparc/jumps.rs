@@ -41,7 +41,7 @@ fn jump(parts: &Parts, out: &mut Decoded) -> Option<()> {
 }
 
 fn branch(parts: &Parts, out: &mut Decoded) -> Option<()> {
-    let mnemonic = if parts.mnemonic == "iprefetch" { "bn,a" } else { parts.mnemonic };
+    let mnemonic = if parts.mnemonic == "iprefetch" { "bn" } else { parts.mnemonic };
     let (name, options) = mnemonic.split_once(',').unwrap_or((mnemonic, ""));
     let is_always = matches!(name, "b" | "ba" | "fb" | "fba");
     if is_always {
@@ -64,7 +64,10 @@ fn branch(parts: &Parts, out: &mut Decoded) -> Option<()> {
 
 /// It has no delay slot.
 fn compare_and_branch(parts: &Parts, condition: &str, bits: u32, out: &mut Decoded) -> Option<()> {
-    Flags::PASSING.subtract(out, value_at(parts, 0)?, value_at(parts, 1)?, 0.into());
+    // objdump prints the five bits of an immediate with no sign.
+    let right = value_at(parts, 1)?;
+    let right = if parts.number(1).is_some() { right.signed(5) } else { right };
+    Flags::PASSING.subtract(out, value_at(parts, 0)?, right, 0.into());
     out.branch(Flags::PASSING.meet(condition, bits)?, parts.target()?);
     Some(())
 }
