@@ -161,8 +161,12 @@ impl Image {
                 }
                 let mut instruction = Instruction::written(&line.text, self.spelling());
                 let [start, end] = [line.address, end.min(section.end())];
-                let [from, to] = [start, end].map(|at| (at - section.address) as usize);
-                instruction.encoding = bytes[from..to].to_vec();
+                let up_to = |end| {
+                    let [from, to] = [start, end].map(|at| (at - section.address) as usize);
+                    &bytes[from..to]
+                };
+                let end = (self.spelling().cut_short)(up_to(end)).map_or(end, |size| start + size);
+                instruction.encoding = up_to(end).to_vec();
                 (instruction.address, instruction.is_second_set) = (start, *is_second_set);
                 instruction.target = line.target.map(|target| self.address_of(target));
                 instruction.is_big_endian = self.header.is_big_endian;

@@ -102,6 +102,8 @@ pub struct Spelling {
     pub flags_for_objdump: fn(u32) -> u32,
     /// What objdump needs in `.gnu.attributes` to do the same.
     pub attributes: &'static [u8],
+    /// Given a line's bytes, how many are an instruction that objdump runs together with the next.
+    pub cut_short: fn(&[u8]) -> Option<u64>,
     /// For how many of the next instructions this one sets the condition, as Thumb's `it` does.
     pub governs: fn(&Instruction) -> usize,
     /// Whether a line at the end of a function is only filler, which snapshots leave out.
@@ -117,6 +119,7 @@ impl Spelling {
         markers: &[],
         flags_for_objdump: |flags| flags,
         attributes: &[],
+        cut_short: |_| None,
         governs: |_| 0,
         is_filler: |_| false,
     };

@@ -155,6 +155,7 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
         // Earlier CPUs run `bcr 14,0`, but as no barrier.
         ("bnor", ["%r0"]) => Z196,
         ("troo" | "trot" | "trto" | "trtt", [_, _, _]) => Z9_109,
+        _ if super::is_trap(instruction) => Z900,
         ("popcnt", [_, _, _]) => Z15,
         _ => MNEMONICS.get(mnemonic)?,
     };

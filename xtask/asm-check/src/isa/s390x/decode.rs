@@ -26,6 +26,7 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
 fn system(parts: &Parts, out: &mut Decoded) -> Option<()> {
     match parts.mnemonic {
         "nop" | "nopr" | "jnop" | "jgnop" | "niai" | "bpp" | "bprp" | "ppa" => {}
+        _ if super::is_trap(parts.instruction) => out.push(Op::Trap),
         "pfd" | "pfdrl" => out.push(Op::Prefetch),
         "svc" => {
             let number = parts.number(0)?;

@@ -38,7 +38,10 @@ pub static S390X: Architecture = Architecture {
     decode: decode::decode,
     weaken,
     alignment: Alignment::Ordered,
-    spelling: Spelling::PLAIN,
+    spelling: Spelling {
+        cut_short: |bytes| matches!(bytes, [0, 0, 1..=255, ..]).then_some(2),
+        ..Spelling::PLAIN
+    },
     abi: Abi {
         arguments: &[2, 3, 4, 5, 6],
         stack_arguments: SAVE_AREA.end,
@@ -80,6 +83,11 @@ pub static S390X: Architecture = Architecture {
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };
+
+/// A halfword of zeros will never be an instruction, and is how the C library stops a program.
+fn is_trap(instruction: &Instruction) -> bool {
+    instruction.is_data() && instruction.encoding.starts_with(&[0, 0])
+}
 
 fn weaken(instruction: &Instruction) -> Vec<String> {
     owned(if ["br %r0", "bnor %r0"].contains(&&*instruction.text) { &["nop"] } else { &[] })

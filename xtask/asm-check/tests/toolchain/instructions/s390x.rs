@@ -109,6 +109,7 @@ pub const SNIPPETS: Snippets = Snippets {
         ("stmh %r2,%r3,168(%r15)", "stfh %r2,168(%r15); stfh %r3,172(%r15)"),
     ],
     stopping: &[
+        (".short 0; lgr %r2,%r1", "stops the program"),
         ("j .+2", "stops the program"),
         ("cr %r2,%r3; jl .+2", "stops the program"),
         ("c{,l}{,g}rtl %r2,%r3", "stops the program"),
