@@ -219,6 +219,13 @@ impl<'a> Walk<'a> {
                 }
                 Op::SystemCall => {
                     let kernel = &architecture.kernel;
+                    // One that ends its function, such as `exit` in `clone`, does not return.
+                    let is_other = |number| kernel.calls.iter().all(|(known, _)| *known != number);
+                    if state.get(kernel.number).number().is_some_and(is_other)
+                        && !code.image.body_around(pc).contains(&step.instruction.end())
+                    {
+                        return Effect { is_cut_short: true, ..effect };
+                    }
                     let destroyed = kernel.destroyed.iter().copied().map(Reg);
                     let all = destroyed.chain([kernel.result]).chain(kernel.error.map(|(r, _)| r));
                     all.for_each(|register| state.set(register, Known::Nothing));
