@@ -10,3 +10,4 @@ mod powerpc;
 mod rules;
 mod shapes;
 mod snapshots;
+mod x86;
