@@ -138,3 +138,8 @@ fn misused_registers_are_named() {
         assert!(found.contains(expected), "{source}: {found}");
     }
 }
+
+#[test]
+fn a_traceback_table_is_not_code_even_after_a_call() {
+    assert_eq!(scan(PowerPc64, "bl @gives_up; nop; .long 0x0; lwz r0,0(0)", false), "");
+}

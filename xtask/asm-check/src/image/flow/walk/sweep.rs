@@ -1,8 +1,8 @@
 //! The code of a function that no known path leads to: the arms of a switch, or a landing pad.
 
 use super::{Flow, State, Survey, Walk};
-use crate::Refusal;
 use crate::image::Pc;
+use crate::{Instruction, Refusal};
 
 pub fn rest_of(survey: &Survey, flow: &mut Flow, entry: Pc) -> Result<(), Refusal> {
     Walk::new(survey, flow, entry, 0).sweep()
@@ -17,7 +17,12 @@ impl Walk<'_> {
         }
         let body = image.body_around(self.entry);
         let mut unreached = image.sweep(body.clone())?;
-        unreached.retain(|(pc, _)| !self.flow.reaches(*pc));
+        // A last call that never returns seems to reach the filler, which still ends the code.
+        let ends_code = |instruction: &Instruction| {
+            (image.spelling().is_filler)(&instruction.text)
+                && !self.flow.reaches(Pc::at(instruction.end()))
+        };
+        unreached.retain(|(pc, instruction)| !self.flow.reaches(*pc) || ends_code(instruction));
         // Where the current run of them starts, while that could be a table of offsets; and its end.
         let (mut table, mut end) = (None, 0);
         for (pc, instruction) in unreached {
