@@ -90,7 +90,7 @@ impl Layout {
         let near = architecture.map_or(&[][..], |known| known.linking.near_table);
         let is_near = |s: &FileSection| near.iter().any(|start| s.name.starts_with(start));
         self.place(units, |section| section.has(SHF_EXECINSTR))?;
-        self.spare = self.space.take(spare_bytes, 0x1000)?;
+        self.take_spare(spare_bytes, 0x1000)?;
         // They end where the table pointer points, and the GOT starts there.
         self.place(units, is_near)?;
         self.slots = self.space.take(SLOTS_BYTES, 0x1000)?;
@@ -99,6 +99,14 @@ impl Layout {
         self.place(units, |section| section.has(SHF_TLS) && !section.bytes.is_empty())?;
         self.place(units, |section| section.has(SHF_TLS))?;
         self.place(units, |_| true)
+    }
+
+    /// No symbol there starts a page, since MIPS's GOT holds the addresses of pages beside those of
+    /// symbols, and the two must not be confused.
+    fn take_spare(&mut self, bytes: u64, alignment: u64) -> Result<(), LoadError> {
+        const SKEW: u64 = 0x100;
+        self.spare = self.space.take(SKEW + bytes, alignment)? + SKEW;
+        Ok(())
     }
 
     /// Places the chosen sections that have no address yet. A gap follows each, so that code which
@@ -136,7 +144,7 @@ impl Layout {
                 self.table = address.wrapping_add(table_bias);
             }
         }
-        self.spare = self.space.take(spare_bytes, PAGE)?;
+        self.take_spare(spare_bytes, PAGE)?;
         self.slots = self.space.take(SLOTS_BYTES, PAGE)?;
         Ok(())
     }
