@@ -130,7 +130,8 @@ fn word_operands(mnemonic: &str) -> &'static [usize] {
     match mnemonic {
         "sll" | "sllv" | "bitswap" | "align" => &[],
         "addu" | "subu" | "add" | "sub" | "lsa" => &[1, 2],
-        "ins" => &[0, 1],
+        // The manual names the source too, but GCC counts on only its field being read.
+        "ins" => &[0],
         _ => &[1],
     }
 }

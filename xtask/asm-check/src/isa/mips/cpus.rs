@@ -103,7 +103,7 @@ static DOUBLEWORD: LazyLock<Mnemonics> = LazyLock::new(|| {
         (RELEASE_1, "dcl{o,z}"),
         (RELEASE_2, "dext dins dsbh dshd dror{,v,32}"),
         (RELEASE_6, "dmulu d{muh,mod}{,u} dlsa dalign dbitswap da{u,h,t}i ldpc lwupc"),
-        (OCTEON, "dmul dpop bbit{0,1}32 {exts,cins}32 mt{m,p}{0,1,2} vmulu vmm0 v3mulu"),
+        (OCTEON, "dmul dpop bbit{0,1}32 {exts,cins}32"),
         (OCTEON_PLUS, "saad"),
         (OCTEON_2, "la{a,w,i,d,s,c}d ldx lwux"),
     ])

@@ -7,26 +7,51 @@ use super::settings::{Architecture, Dispute, Exception, Gas, Mode, Settings};
 pub const ARCHITECTURE: Architecture = Architecture {
     sets: &[InstructionSet::RiscV64],
     settings,
-    exceptions: &[Exception {
-        dispute: Dispute::ListRefuses,
-        cpus: "",
-        instruction: "[ms]ret|wfi|sfence.*",
-        reason: "only a kernel may run it",
-    }],
+    exceptions: &[
+        Exception {
+            dispute: Dispute::ListRefuses,
+            cpus: "",
+            instruction: "[dhmsu]ret|wfi|sfence.*|csr.*",
+            reason: "only a kernel may run it, or may reach that register",
+        },
+        Exception {
+            dispute: Dispute::GasRefuses,
+            cpus: "",
+            instruction: "pause|prefetch.*",
+            reason: "it is a hint, in the encoding of a base instruction",
+        },
+    ],
 };
 
 const EVERYTHING: &str =
     "-march=rv64gqcv_zba_zbb_zbc_zbs_zfh_zicbom_zicbop_zicboz_zihintpause_zawrs";
 
 fn settings(_: InstructionSet) -> Settings {
-    let rare = "fence; fence r,rw; fence.tso; fence.i; pause; ecall; wrs.nto; lr.w.aq a0, (a1)";
+    let rare = "fence; fence r,rw; fence.tso; fence.i; pause; ecall; wrs.nto; lr.w.aq a0, (a1); \
+        ebreak; wfi; rdtime a0; frcsr a0; cbo.zero (a0); cbo.clean (a0); cbo.inval (a0); prefetch.w 0(a0); \
+        rev8 a0, a1; orc.b a0, a1; clz a0, a1; ctzw a0, a1; cpop a0, a1; sext.b a0, a1; zext.h a0, a1";
     Settings {
         preamble: ".option norelax",
-        cpu: |name| Some(Gas::options(format!("-march={name}"))),
+        cpu: |name| Some(Gas::options(format!("-march={}", known_to_gas(name)))),
         everything: vec![Gas::options(EVERYTHING)],
         modes: vec![Mode::of_words("rv64", Gas::options(EVERYTHING), rare)],
         line,
         alike: &["ra gp tp t0 t1 t2 t3 t4 t5 t6 a0 a1 a2 a3 a4 a5 a6 a7 s0 s1"],
+    }
+}
+
+/// gas 2.40 knows no core or profile by name, nor the later extensions.
+fn known_to_gas(cpu: &str) -> &str {
+    match cpu {
+        "sifive-s21" | "sifive-s51" => "rv64imac",
+        "rv64gcb" => "rv64gc_zba_zbb_zbs",
+        "rva22u64" => "rv64gc_zba_zbb_zbs_zfhmin_zicbom_zicboz",
+        "rva23u64" => "rv64gcv_zba_zbb_zbs_zfhmin_zicbom_zicboz_zawrs",
+        _ if !cpu.starts_with("rv64") => "rv64gc",
+        _ if ["_zabha", "_zacas", "_zalasr", "_zicond"].iter().any(|end| cpu.ends_with(end)) => {
+            "rv64gc"
+        }
+        _ => cpu,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The decoders against QEMU, on what people write by hand and compilers seldom emit.
 
+mod mips;
+mod riscv;
 mod s390x;
 mod sparc;
 
@@ -32,23 +34,45 @@ struct Snippets {
     stopping: &'static [(&'static str, &'static str)],
 }
 
+/// Snippets for another CPU than a row's, on which the row's C library may not run.
+struct OtherCpu {
+    snippets: Snippets,
+    /// QEMU's name for it.
+    emulated: &'static str,
+    /// The source of a driver that needs no library.
+    driver: &'static str,
+}
+
 #[test]
 #[ignore = "needs the cross tools"]
 fn hand_written_instructions_do_what_they_do_under_qemu() {
-    let targets: Vec<_> = rows::chosen().into_iter().map(Target::plain).collect();
-    let failures = rows::in_parallel(&targets, |target| {
-        let all = [s390x::SNIPPETS, sparc::SNIPPETS];
-        let snippets = all.iter().find(|snippets| snippets.set == target.instruction_set());
-        Failures::of(&target.name, |failures| {
-            snippets.map_or(Ok(()), |snippets| snippets.compare(target, failures))
-        })
+    let (all, others) = ([riscv::SNIPPETS, s390x::SNIPPETS, sparc::SNIPPETS], mips::ON_OTHER_CPUS);
+    let on_own_cpu = all.iter().chain(&mips::SNIPPETS).map(|snippets| (snippets, None));
+    let tables = on_own_cpu.chain(others.iter().map(|other| (&other.snippets, Some(other))));
+    let mut jobs = Vec::new();
+    for (number, (snippets, other)) in tables.enumerate() {
+        for mut row in rows::chosen() {
+            if row.instruction_set == Some(snippets.set) {
+                row.cpu.emulated.extend(other.map(|cpu| cpu.emulated.parse().unwrap()));
+                jobs.push((number, Target::plain(row), snippets, other));
+            }
+        }
+    }
+    let failures = rows::in_parallel(&jobs, |(number, target, snippets, other)| {
+        let bench = Bench::new(TEST, target, &number.to_string());
+        Failures::of(&target.name, |failures| snippets.compare(&bench, *other, failures))
     });
     Failures::from_iter(failures).assert_none(TEST);
 }
 
 impl Snippets {
-    fn compare(&self, target: &Target, failures: &mut Failures) -> Result<(), String> {
-        let bench = Bench::new(TEST, target, "");
+    fn compare(
+        &self,
+        bench: &Bench,
+        other: Option<&OtherCpu>,
+        failures: &mut Failures,
+    ) -> Result<(), String> {
+        let target = bench.target;
         // What the interpreter is given, and what QEMU is.
         let same = self.compared.lines().map(str::trim).filter(|line| !line.is_empty());
         let pairs = same.map(|line| (line, line)).chain(self.equivalent.iter().copied());
@@ -62,8 +86,15 @@ impl Snippets {
             bench.write(&format!("{name}.s"), self.source(snippets));
             bench.run("as", &format!("{} --noexecstack {name}.s -o {name}.o", self.option))?;
         }
-        let driver = Driver::compile(&bench, &calls(theirs.len()))?;
-        bench.gcc("driver.o theirs.o -o program")?;
+        let driver = Driver::compile(bench, &calls(theirs.len()))?;
+        match other {
+            None => bench.gcc("driver.o theirs.o -o program")?,
+            Some(other) => {
+                bench.write("bare.c", other.driver);
+                let flags = "-nostdlib -static -fno-pic -mno-abicalls";
+                bench.run("gcc", &format!("{} {flags} bare.c theirs.o -o program", self.option))?
+            }
+        };
 
         let image = bench.load(&["ours.o"])?;
         for difference in driver.compare("program", &image, "ours.s", failures)?.wrong {

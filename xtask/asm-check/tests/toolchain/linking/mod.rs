@@ -1,5 +1,7 @@
 //! The loader against the real linker, on one program in every form that a toolchain gives it.
 
+use asm_check::InstructionSet;
+
 use crate::driver::{Call, Driver};
 use crate::failures::Failures;
 use crate::random::Random;
@@ -13,6 +15,8 @@ const FIRST: &str = include_str!("first.c");
 #[derive(Clone, Copy, Debug)]
 enum Form {
     Objects,
+    /// By `ld -r`.
+    Merged,
     Archive,
     SharedLibrary,
     StrippedLibrary,
@@ -22,7 +26,9 @@ enum Form {
 }
 
 /// A name for some objects, their flags, and what is made of them.
-const BUILDS: &[(&str, &str, &[Form])] = &[
+type Build = (&'static str, &'static str, &'static [Form]);
+
+const BUILDS: &[Build] = &[
     ("fixed", "-O2 -fno-pic", &[Form::Objects, Form::FixedExecutable, Form::StaticExecutable]),
     ("pie", "-O2 -fPIE", &[Form::Objects, Form::Archive, Form::Pie]),
     ("small-pic", "-O2 -fpic", &[Form::Objects]),
@@ -37,6 +43,22 @@ const BUILDS: &[(&str, &str, &[Form])] = &[
     ("sections", "-O2 -fPIE -ffunction-sections -fdata-sections", &[Form::Objects]),
     ("debug", "-O0 -g -fPIC", &[Form::Objects]),
 ];
+
+/// Those that only some architectures have.
+fn own_builds(set: InstructionSet) -> &'static [Build] {
+    match set {
+        InstructionSet::Mips | InstructionSet::Mips64 => &[
+            ("large-table", "-O2 -fPIC -mxgot", &[Form::Objects, Form::Merged]),
+            ("macros", "-O2 -fPIC -mno-explicit-relocs", &[Form::Objects]),
+            ("plt", "-O2 -fno-pic -mplt -msym32", &[Form::Objects, Form::FixedExecutable]),
+        ],
+        InstructionSet::RiscV64 => &[
+            ("any-address", "-O2 -fno-pic -mcmodel=medany -mexplicit-relocs", &[Form::Objects]),
+            ("millicode", "-Os -fPIC -msave-restore", &[Form::Objects, Form::Merged]),
+        ],
+        _ => &[],
+    }
+}
 
 #[test]
 #[ignore = "needs the cross tools"]
@@ -66,7 +88,7 @@ fn compare_builds(target: &Target, calls: &[Call], failures: &mut Failures) -> R
     bench.write("first.c", FIRST);
     bench.write("second.c", include_str!("second.c"));
     let driver = Driver::compile(&bench, calls)?;
-    for &(name, flags, forms) in BUILDS {
+    for &(name, flags, forms) in BUILDS.iter().chain(own_builds(target.instruction_set())) {
         for source in ["first", "second"] {
             bench.gcc(&format!("{flags} -c {source}.c -o {name}-{source}.o"))?;
         }
@@ -94,6 +116,10 @@ fn link(bench: &Bench, name: &str, form: Form, program: &str) -> Result<String, 
         Form::Objects | Form::FixedExecutable => (objects, "-no-pie"),
         Form::Pie => (objects, "-pie"),
         Form::StaticExecutable => (objects, "-static"),
+        Form::Merged => {
+            bench.run("ld", &format!("-r {objects} -o {program}.o"))?;
+            (format!("{program}.o"), "-pie")
+        }
         Form::Archive => {
             bench.run("ar", &format!("rcs {program}.a {objects}"))?;
             (format!("{program}.a"), "-pie")
