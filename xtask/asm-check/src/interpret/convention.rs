@@ -184,7 +184,7 @@ impl<W: World> Stepper<'_, W> {
     }
 
     /// Destroys all that a function which is not followed may, but its result.
-    pub(super) fn finish_call(&mut self) {
+    pub(super) fn finish_call(&mut self, has_save_areas: bool) {
         let code = &self.machine.code;
         let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
         let stack_pointer = self.thread.get(abi.stack_pointer);
@@ -194,7 +194,8 @@ impl<W: World> Stepper<'_, W> {
             memory.forget(bottom..top.wrapping_add_signed(abi.stack_bias));
             // Its save areas are its own, though a stub keeps the table pointer in one.
             let table = abi.table_pointer.map(|_| code.image.table());
-            for area in (abi.save_areas)(code.image.file_flags(self.site)) {
+            let areas = (abi.save_areas)(code.image.file_flags(self.site));
+            for area in areas.iter().filter(|_| has_save_areas) {
                 let [start, end] = [area.start, area.end].map(|at| top.wrapping_add_signed(at));
                 memory.forget_all_but(start..end, table);
             }

@@ -91,6 +91,11 @@ pub fn is_known(function: &str) -> bool {
     contract(function).is_some() || atomic_calls::parse(function).is_some()
 }
 
+/// Whether `function` is called with no save areas of its own, as GCC for MIPS calls this one.
+pub fn is_frameless(function: &str) -> bool {
+    matches!(contract(function), Some(Contract::ThreadVariable))
+}
+
 pub fn may_return(function: &str) -> bool {
     !matches!(contract(function), Some(Contract::Aborts))
 }

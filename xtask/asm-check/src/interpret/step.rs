@@ -1,5 +1,6 @@
 //! Runs one instruction, and moves on from it.
 
+use super::library::is_frameless;
 use super::{Fault, Halt, Jump, Machine, Origin, Provenance, Stepper, Thread, Value, World};
 use crate::Unsupported;
 use crate::image::{Destination, Pc, Step};
@@ -173,7 +174,8 @@ impl<W: World> Stepper<'_, W> {
             Destination::Outside(name) => self.call_library(name)?,
             _ => return Err(self.fault(Fault::WildJump(pointer))),
         }
-        self.finish_call();
+        let is_frameless = matches!(destination, Destination::Outside(name) if is_frameless(name));
+        self.finish_call(!is_frameless);
         // A call that ends its function is one that the compiler knew not to return.
         let body = code.image.body_around(self.site);
         if back

@@ -50,7 +50,7 @@ fn own_builds(set: InstructionSet) -> &'static [Build] {
         InstructionSet::Mips | InstructionSet::Mips64 => &[
             ("large-table", "-O2 -fPIC -mxgot", &[Form::Objects, Form::Merged]),
             ("macros", "-O2 -fPIC -mno-explicit-relocs", &[Form::Objects]),
-            ("plt", "-O2 -fno-pic -mplt -msym32", &[Form::Objects, Form::FixedExecutable]),
+            ("plt", "-O2 -fno-pic -mplt", &[Form::Objects, Form::FixedExecutable]),
         ],
         InstructionSet::RiscV64 => &[
             ("any-address", "-O2 -fno-pic -mcmodel=medany -mexplicit-relocs", &[Form::Objects]),
