@@ -15,11 +15,12 @@ use crate::isa::{Extension, Instruction, operands};
 
 static INTEGER: LazyLock<Mnemonics> = LazyLock::new(|| {
     Mnemonics::new(&[
+        // Before the hints, `nop {0}` was an `msr` that writes no field.
         (
             V4,
             "{adc,add,and,asr,bic,eor,lsl,lsr,mov,mvn,neg,orr,ror,rrx,rsb,rsc,sbc,sub}{,s} \
              cmn cmp teq tst {mul,mla}{,s} {s,u}{mull,mlal}{,s} b bl svc udf nop mrs msr mcr mrc \
-             {ldr,str}{,b}{,t} {ldr,str}h ldrs{b,h} {ldm,stm}{,ia,ib,da,db} push pop",
+             {ldr,str}{,b}{,t} {ldr,str}h ldrs{b,h} {ldm,stm}{,ia,ib,da,db,fd} push pop",
         ),
         (SWAP, "swp swpb"),
         (V4T, "bx"),
@@ -87,7 +88,10 @@ pub fn needs(instruction: &Instruction) -> Option<Vec<Extension>> {
         None => vec![of_integer(mnemonic.name, extension, &operands, instruction)?],
     };
     if instruction.is_second_set {
-        needs.push(of_thumb(mnemonic.name, &instruction.encoding));
+        needs.push(of_thumb(mnemonic, &instruction.encoding));
+        let is_wide = instruction.encoding.len() == 4 && INTEGER.get(mnemonic.name).is_some();
+        needs
+            .extend((is_wide && uses_stack_pointer_freely(mnemonic.name, &operands)).then_some(V8));
     }
     Some(needs)
 }
@@ -110,8 +114,6 @@ fn of_integer(
         )
         | ("dmb" | "dsb" | "isb", [] | ["sy"]) => listed,
         ("dmb" | "dsb" | "isb", _) => return None,
-        // Without a number, it is a move of a register to itself.
-        ("nop", [_]) => HINTS,
         ("pld" | "pldw" | "pli", [place]) if place.ends_with(']') => listed,
         ("pld" | "pldw" | "pli", _) => return None,
         ("mrs", [_, status]) | ("msr", [status, ..]) => {
@@ -128,8 +130,10 @@ fn of_integer(
 }
 
 /// What an encoding takes, whatever its instruction.
-fn of_thumb(name: &str, encoding: &[u8]) -> Extension {
+fn of_thumb(Mnemonic { name, condition, .. }: Mnemonic, encoding: &[u8]) -> Extension {
     match *encoding {
+        // Only `it` gives them a condition.
+        _ if condition.is_some() && name != "b" => THUMB_2,
         // `mov` and `add` in the form for high registers, with only low ones.
         [..0x40, 0x46] => V6,
         [..0x40, 0x44] => THUMB_2,
@@ -138,6 +142,20 @@ fn of_thumb(name: &str, encoding: &[u8]) -> Extension {
         [_, _, _, _] if !["bl", "blx"].contains(&name) => THUMB_2,
         _ => V4T,
     }
+}
+
+/// Before ARMv8, a wide Thumb instruction is unpredictable with `sp`, except in these places.
+fn uses_stack_pointer_freely(name: &str, operands: &[&str]) -> bool {
+    let names_it = |text: &&str| syntax::words(text).any(|word| word == "sp");
+    let others = match (name, operands) {
+        ("add" | "adds" | "addw" | "sub" | "subs" | "subw", [_, "sp", others @ ..])
+        | ("cmp" | "cmn" | "ldr" | "str", ["sp", others @ ..])
+        | ("ldmia" | "ldmdb" | "stmia" | "stmdb", [_, others @ ..]) => others,
+        ("mov", ["sp", other] | [other, "sp"]) if core(other).is_some() => return *other == "sp",
+        ("tbb" | "tbh", _) => return operands.iter().any(names_it),
+        _ => operands,
+    };
+    others.iter().map(|operand| operand.trim_start_matches("[sp")).any(|rest| names_it(&rest))
 }
 
 fn of_vector(

@@ -21,8 +21,7 @@ pub fn readings(text: &str) -> impl Iterator<Item = Mnemonic<'_>> {
         None => (text, ""),
     };
     let conditional = match name.split_at_checked(name.len().saturating_sub(2)) {
-        Some((name, "al")) => Some(Mnemonic { name, condition: None, types }),
-        Some((name, condition)) if flags::condition(condition).is_some() => {
+        Some((name, condition)) if condition == "al" || flags::condition(condition).is_some() => {
             Some(Mnemonic { name, condition: Some(condition), types })
         }
         _ => None,

@@ -41,7 +41,7 @@ fn read_as(Mnemonic { name, condition, types }: Mnemonic, parts: &Parts) -> Opti
     }
     let attempt = |decode: &dyn Fn(&mut Decoded) -> Option<()>| {
         let mut out = Decoded::default();
-        if let Some(condition) = condition {
+        if let Some(condition) = condition.filter(|&condition| condition != "al") {
             out.only(flags::condition(condition)?);
         }
         decode(&mut out).map(|()| out)
