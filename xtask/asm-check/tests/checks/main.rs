@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod audit;
+mod arm;
 mod fuzz;
 mod layers;
 mod litmus;

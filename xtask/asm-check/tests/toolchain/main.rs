@@ -4,6 +4,7 @@
 //! narrows them, `SEED` chooses other random cases, and `FUNCTIONS` says how many to generate.
 //! What they build stays under `target/tmp/toolchain`.
 
+mod arm;
 mod assembler;
 mod driver;
 mod failures;

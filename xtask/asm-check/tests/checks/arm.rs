@@ -1,0 +1,65 @@
+//! 32-bit Arm's allow-lists, and the idioms of its hand-written code.
+
+use asm_check::InstructionSet::Arm;
+use asm_check::image::Image;
+use asm_check::rules::Rules;
+
+fn lack(cpu: &str, text: &str) -> String {
+    let image = Image::from_text(Arm, false, &format!("it: {text}"));
+    let lack = Arm.lack(Arm.cpu(cpu).unwrap(), image.instructions_of("it").unwrap()[0]);
+    lack.map(|lack| lack.to_string()).unwrap_or_default()
+}
+
+#[test]
+fn each_instruction_starts_with_one_level() {
+    for (without, with, instructions) in [
+        ("armv5te", "armv6", "ldrex r0, [r1]; rev r0, r0; mcr 15, 0, r0, cr7, cr10, {5}"),
+        ("armv6", "armv6k", "ldrexb r0, [r1]; ldrexhne r0, [r1]; ldrexd r0, [r2]; clrex"),
+        ("armv6", "armv6k", "strexbeq r0, r1, [r2]; strexh r0, r1, [r2]; strexdcs r0, r2, [r1]"),
+        ("armv6", "arm1176jzf-s", "yield; wfeeq; wfi; sev; mrc 15, 0, r0, cr13, cr0, {3}"),
+        ("armv6", "armv6t2", "movweq r0, #1; movt r0, #1; rbit r0, r0; mlsls r0, r1, r2, r3"),
+        ("armv6k", "armv6t2", "ubfx r0, r1, #1, #2; sbfx r0, r1, #1, #2; bfc r0, #1, #2"),
+        ("armv6", "armv7-a", "dmb ish; dsb sy; isb sy; bfi r0, r1, #1, #2"),
+        ("armv7-a+fp", "cortex-a9", "pldw [r0]; vorr d0, d1, d1; vadd.f32 d0, d1, d2"),
+        ("armv7-a+fp", "cortex-a9", "vldr d16, [r0]; vpush {d15-d16}; vmov.8 d0[1], r0"),
+        ("armv6", "armv6+fp", "vpush {d8}; vmov r0, r1, d0; vmls.f64 d0, d1, d2; vmrs r0, fpscr"),
+        ("armv6+fp", "armv7-a+fp", "vmov.f32 s0, #112; vcvt.f64.s32 d0, d0, #16"),
+        ("cortex-a9", "armv7ve+fp", "sdiv r0, r1, r2; udivne r0, r1, r2; vfma.f32 s0, s1, s2"),
+        ("armv7ve", "armv8-a", "lda r0, [r1]; ldaexbeq r0, [r1]; stlh r0, [r1]; sevl"),
+        ("armv7ve", "armv8-a", "stlexd r0, r2, r3, [r1]; dmb ishld; dsb ld; dmb oshld; dsb nshld"),
+        ("armv7-a+fp", "armv6", "swp r0, r1, [r2]; swpbeq r0, r1, [r2]"),
+    ] {
+        for text in instructions.split("; ") {
+            assert!(lack(without, text).starts_with("needs "), "`{text}` on {without}");
+            assert_eq!(lack(with, text), "", "`{text}` on {with}");
+        }
+    }
+}
+
+#[test]
+fn no_cpu_lets_a_program_run_the_kernels_instructions() {
+    let instructions = "cpsid i; subs pc, lr, #4; mrs r0, SPSR; vmrs r0, fpexc; smc 0; \
+                        mrc 15, 0, r0, cr0, cr0, {5}; mrc 15, 0, r0, cr9, cr13, {0}";
+    for text in instructions.split("; ") {
+        assert!(lack("cortex-a53", text).contains("not among"), "{text}");
+    }
+}
+
+#[test]
+fn a_jump_after_setting_the_link_by_hand_is_a_call() {
+    let source =
+        "it: push {r4, lr}; mvn r3, #61440; mov lr, pc; sub pc, r3, #95; dmb ish; pop {r4, pc}";
+    let cpu = Some(Arm.cpu("armv6").unwrap());
+    let rules = Rules {
+        instruction_set: Arm,
+        oldest_cpu: "old",
+        cpu,
+        forbidden: &[],
+        allows_fence_in_pair: false,
+    };
+    // Only what follows the call is at fault: the kernel's own barrier suits its CPU.
+    let findings =
+        rules.scan_all(&Image::from_text(Arm, false, source), &|_| None).unwrap().findings;
+    let findings: Vec<_> = findings.iter().map(ToString::to_string).collect();
+    assert!(matches!(&findings[..], [only] if only.contains("needs ARMv7")), "{findings:?}");
+}
