@@ -1,8 +1,11 @@
 //! 32-bit Arm's allow-lists, and the idioms of its hand-written code.
 
 use asm_check::InstructionSet::Arm;
+use asm_check::MemoryModel::Armv7;
+use asm_check::clients::{Acquire, Lock, Subject, of_lock};
+use asm_check::explain::Verdict;
 use asm_check::image::Image;
-use asm_check::rules::Rules;
+use asm_check::rules::{self, Rules};
 
 fn lack(cpu: &str, text: &str) -> String {
     let image = Image::from_text(Arm, false, &format!("it: {text}"));
@@ -62,4 +65,37 @@ fn a_jump_after_setting_the_link_by_hand_is_a_call() {
         rules.scan_all(&Image::from_text(Arm, false, source), &|_| None).unwrap().findings;
     let findings: Vec<_> = findings.iter().map(ToString::to_string).collect();
     assert!(matches!(&findings[..], [only] if only.contains("needs ARMv7")), "{findings:?}");
+}
+
+/// How many obligations the lock breaks, if it is released after a barrier.
+fn violations(take: &str) -> usize {
+    let source = format!("take: {take}; give: mov r1, #0; dmb ish; str r1, [r0]; bx lr");
+    let image = &Image::from_text(Arm, false, &source);
+    let subject = Subject { image, memory_model: Armv7, opaque: &|_| None };
+    let lock =
+        Lock { name: "it", acquire: "take", kind: Acquire::Waits, release: "give", free: (0, 4) };
+    let obligations = of_lock(&lock);
+    let report = subject.check(&obligations);
+    assert!(rules::faults(image, &report).is_empty(), "{take}");
+    Verdict::of(&subject, obligations.len(), report).violations.ok().expect(take).len()
+}
+
+#[test]
+fn a_swap_is_atomic_and_orders_nothing() {
+    let take =
+        |barrier| format!("mov r2, #1; 1: swp r1, r2, [r0]; cmp r1, #0; bne @1; {barrier}; bx lr");
+    assert_eq!(violations(&take("dmb ish")), 0);
+    assert_ne!(violations(&take("nop")), 0);
+}
+
+#[test]
+fn the_helpers_of_the_kernel_and_of_libgcc_bring_their_barriers() {
+    for attempt in [
+        "mov r2, r4; mov r0, #0; mov r1, #1; mvn r3, #61440; mov lr, pc; sub pc, r3, #63; bcc @1",
+        "mov r0, r4; mov r1, #1; bl @__sync_lock_test_and_set_4; cmp r0, #0; bne @1",
+        "mov r0, r4; mov r1, #0; mov r2, #1; bl @__sync_val_compare_and_swap_4; cmp r0, #0; bne @1",
+    ] {
+        let take = format!("push {{r4, lr}}; mov r4, r0; 1: {attempt}; pop {{r4, pc}}");
+        assert_eq!(violations(&take), 0, "{attempt}");
+    }
 }

@@ -76,6 +76,9 @@ fn settings(_: InstructionSet) -> Settings {
     let rare = "dmb ish; dmb ishld; dsb sy; isb; clrex; yield; wfe; sev; sevl; ldrexb r0, [r1]; \
         lda r0, [r1]; ldrexd r0, r1, [r2]; strexh r0, r1, [r2]; stlex r0, r1, [r2]; pldw [r0]; \
         pli [r0]; rbit r0, r1; udiv r0, r1, r2; crc32b r0, r1, r2; bxj r0; vswp d0, d1; \
+        rev r0, r1; rev16 r0, r1; revsh r0, r1; clz r0, r1; sxth r0, r1; uxtb16 r0, r1; wfi; \
+        ldrex r0, [r1]; ldrexh r0, [r1]; strexb r0, r1, [r2]; strexd r0, r2, r3, [r1]; sb; \
+        ldaex r0, [r1]; stl r0, [r1]; blx r0; bkpt 0; setend le; mrs r0, apsr; \
         vzip.8 d0, d1; vcmp.f32 s0, #0; vmov.f32 s0, #1.0; vjcvt.s32.f64 s0, d0";
     let mode = |name| {
         let gas = Gas { options: NEWEST.to_owned(), ..Gas::directives(format!(".{name}")) };
