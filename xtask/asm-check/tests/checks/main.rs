@@ -1,8 +1,8 @@
 //! Code and litmus tests that are written out as text, with the verdicts that the manuals give them.
 
 mod aarch64;
-mod audit;
 mod arm;
+mod audit;
 mod fuzz;
 mod layers;
 mod litmus;

@@ -24,13 +24,14 @@ pub const ARCHITECTURE: Architecture = Architecture {
             "gas takes any coprocessor, and programs have none",
         ),
         refused("", "hlt .*", "it is for a debugger, and gas takes it for any CPU"),
-        refused("", r"pl[di]\w* \[.*\](!|, .*)", "a prefetch cannot write back"),
+        refused("armv6", r"\w+al(\.n)? .*", "gas takes `it al` without Thumb-2"),
+        refused("armv7-a+fp", r"mov\.w \w+, sp, rrx", "sp is unpredictable there"),
         refused("armv7-a+fp", "swp.*", "it is optional, and off by default"),
         refused("armv7-a+fp", r"v(ld|st)[1-4].*", "gas takes NEON's loads and stores with VFPv3"),
         refused(
             "armv7-a+fp",
-            r"v(maxnm|minnm|cvt[amnp]|rint[amnprxz])\..*",
-            "gas takes these of ARMv8 in Thumb",
+            r"v(maxnm|minnm|cvt[abmnpt]|rint[amnprxz])\..*",
+            "in Thumb, gas takes these with any VFP",
         ),
     ],
 };
