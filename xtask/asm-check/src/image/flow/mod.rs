@@ -65,8 +65,14 @@ pub struct Flow {
 
 impl Survey<'_> {
     pub fn from(&self, entries: impl IntoIterator<Item = Pc>) -> Result<Flow, Refusal> {
-        let mut flow = Flow::default();
-        self.extend(&mut flow, entries)?;
+        let (entries, mut flow) = (Vec::from_iter(entries), Flow::default());
+        self.extend(&mut flow, entries.iter().copied())?;
+        // A call that never returns may have been followed into literals that were not yet known.
+        let address = |pc: Pc| self.code.image.address_of(pc.pointer());
+        if flow.reached().any(|pc| flow.literals.contains(&address(pc))) {
+            flow = Flow { literals: flow.literals, ..Flow::default() };
+            self.extend(&mut flow, entries)?;
+        }
         Ok(flow)
     }
 

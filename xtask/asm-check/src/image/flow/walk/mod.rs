@@ -173,8 +173,12 @@ impl<'a> Walk<'a> {
         let is_data = image.marker_at(address) == Some(Marker::Data);
         // The callee may choose from a table there where to come back to.
         self.has_jump_table |= is_data;
+        let padding = self.survey.code.step(next).ok().flatten();
+        let padding = padding.filter(|step| step.instruction.text == "nop");
+        let past_padding = padding.map_or(address, |step| step.instruction.end());
         image.body_around(call).contains(&address)
             && !self.flow.literals.contains(&address)
+            && !self.flow.literals.contains(&past_padding)
             && !is_data
     }
 
