@@ -116,7 +116,7 @@ fn binary(name: &str, left: Expr, Shifted { value: right, carry }: Shifted) -> O
         "adc" => Computed::Sum(left, right, CARRY.get()),
         "sub" | "subw" => Computed::Difference(left, right),
         // A mask of the carry, whatever the register holds. It still depends on the register.
-        "sbc" | "rsc" if left == right => Computed::Sum(left & 0, (-1).into(), CARRY.get()),
+        "sbc" | "rsc" if left == right => Computed::Sum(left.low(0), (-1).into(), CARRY.get()),
         "sbc" => Computed::Sum(left, !right, CARRY.get()),
         "rsb" => Computed::Difference(right, left),
         "rsc" => Computed::Sum(right, !left, CARRY.get()),
