@@ -45,7 +45,7 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     let integer = |index| general(parts.operand(index)?);
     let float = |index| Some(halves(parts.operand(index)?)?[0].get());
     let undotted = parts.mnemonic.strip_suffix('.');
-    let mut set = |result: Expr| Some(set_scalar(halves(parts.operand(0)?)?, result, out));
+    let mut set = |result: Expr| halves(parts.operand(0)?).map(|to| set_scalar(to, result, out));
     match undotted.unwrap_or(parts.mnemonic) {
         "fmr" => set(float(1)?)?,
         "fneg" => set(float(1)? ^ Expr::Const(SIGN))?,

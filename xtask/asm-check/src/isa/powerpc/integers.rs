@@ -37,6 +37,11 @@ fn source(parts: &Parts, index: usize) -> Option<Expr> {
     value(parts.operand(index)?)
 }
 
+/// It is known even if `value` is not, and still depends on the same loads.
+fn dependent_zero(value: Expr) -> Expr {
+    value.low(0)
+}
+
 fn sum(name: &str, parts: &Parts) -> Option<Expr> {
     let (a, b) = (|| source(parts, 1), || source(parts, 2));
     let upper = |index| Some(i64::from(parts.number(index)? as i16) << 16);
@@ -67,7 +72,7 @@ fn carrying_sum(name: &str, parts: &Parts, out: &mut Decoded) -> Option<Expr> {
         "addme" => (a()?, (-1).into(), carry),
         "subfc" | "subfic" => (!a()?, b()?, 1.into()),
         // Compilers spread the carry over a register in this way, whatever that held.
-        "subfe" if a()? == b()? => (!(a()? & 0), 0.into(), carry),
+        "subfe" if a()? == b()? => (!dependent_zero(a()?), 0.into(), carry),
         "subfe" => (!a()?, b()?, carry),
         "subfze" => (!a()?, 0.into(), carry),
         "subfme" => (!a()?, (-1).into(), carry),
@@ -153,7 +158,7 @@ fn logic(name: &str, parts: &Parts) -> Option<Expr> {
         "not" => !a,
         "and" | "andi" => a & b()?,
         "or" | "ori" => a | b()?,
-        "xor" if a == b()? => a & 0,
+        "xor" if a == b()? => dependent_zero(a),
         "xor" | "xori" => a ^ b()?,
         "andis" => a & (b()? << 16),
         "oris" => a | (b()? << 16),
