@@ -62,7 +62,7 @@ pub fn file(header: Header, flags: u32, spelling: &Spelling, blocks: &[Block]) -
         }
     }
     let attributes = (!spelling.attributes.is_empty()).then(|| {
-        writer.reserve_gnu_attributes_section_index();
+        writer.reserve_gnu_attributes_section_index_with_name(spelling.attributes_name.as_bytes());
         writer.reserve_gnu_attributes(spelling.attributes.len());
         spelling.attributes
     });

@@ -100,8 +100,10 @@ pub struct Spelling {
     pub markers: &'static [(&'static str, Marker)],
     /// The `e_flags` with which objdump names the most instructions, given a file's own.
     pub flags_for_objdump: fn(u32) -> u32,
-    /// What objdump needs in `.gnu.attributes` to do the same.
+    /// What objdump needs in a section of attributes to do the same.
     pub attributes: &'static [u8],
+    /// That section's name.
+    pub attributes_name: &'static str,
     /// Given a line's bytes, how many are an instruction that objdump runs together with the next.
     pub cut_short: fn(&[u8]) -> Option<u64>,
     /// For how many of the next instructions this one sets the condition, as Thumb's `it` does.
@@ -119,6 +121,7 @@ impl Spelling {
         markers: &[],
         flags_for_objdump: |flags| flags,
         attributes: &[],
+        attributes_name: ".gnu.attributes",
         cut_short: |_| None,
         governs: |_| 0,
         is_filler: |_| false,
