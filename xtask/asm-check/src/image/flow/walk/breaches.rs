@@ -22,12 +22,8 @@ impl Walk<'_> {
             return;
         };
         let popped = if abi.link.is_none() { code.architecture.word_bytes.into() } else { 0 };
-        let body = code.image.body_around(self.entry);
         for (&pc, state) in &self.returns {
-            // A function that ends in `sigreturn` only seems to run on into the next.
-            if state.get(abi.stack_pointer) != Known::Entry(abi.stack_pointer, popped)
-                || code.image.body_around(pc).start != body.start && code.is_own(pc)
-            {
+            if state.get(abi.stack_pointer) != Known::Entry(abi.stack_pointer, popped) {
                 continue;
             }
             let all = abi.saved.iter().flat_map(|(numbers, _)| numbers.clone()).map(Reg);

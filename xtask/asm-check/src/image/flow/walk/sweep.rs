@@ -34,9 +34,11 @@ impl Walk<'_> {
             if (image.spelling().is_filler)(&instruction.text) {
                 break;
             }
-            let is_padding = instruction.encoding.iter().max() == Some(&0);
-            if table.is_none() && !is_padding && !self.flow.literals.contains(&instruction.address)
-            {
+            // A `nop` may pad literals, which it would seem to run on into.
+            let is_padding =
+                instruction.encoding.iter().max() == Some(&0) || instruction.text == "nop";
+            let is_literal = (instruction.address..end).any(|at| self.flow.literals.contains(&at));
+            if table.is_none() && !is_padding && !is_literal {
                 self.flow.swept.insert(pc);
                 if !self.flow.reaches(pc) {
                     self.arrive(pc, State::unknown(code.architecture));
