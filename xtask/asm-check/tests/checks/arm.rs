@@ -77,7 +77,8 @@ fn violations(take: &str) -> usize {
     let obligations = of_lock(&lock);
     let report = subject.check(&obligations);
     assert!(rules::faults(image, &report).is_empty(), "{take}");
-    Verdict::of(&subject, obligations.len(), report).violations.ok().expect(take).len()
+    let violations = Verdict::of(&subject, obligations.len(), report).violations;
+    violations.unwrap_or_else(|doubt| panic!("{take}: {doubt}")).len()
 }
 
 #[test]
