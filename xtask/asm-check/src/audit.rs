@@ -35,7 +35,7 @@ pub enum BadCheck {
     #[error("it has no function")]
     Empty,
     /// There is nothing to start from.
-    #[error("it is stripped, and exports no function")]
+    #[error("it is stripped, and nothing says where its functions are")]
     Stripped,
 }
 

@@ -118,7 +118,7 @@ impl Args {
             audit.with_context(|| self.file.display().to_string())?;
         let caveat = match model.is_none() && image.is_stripped() {
             true => {
-                "; the file is stripped, so these are what its exported functions are seen to reach"
+                "; the file is stripped, so code that no symbol or unwind table leads to went unread"
             }
             false => "",
         };

@@ -127,7 +127,18 @@ fn a_file_with_no_code_to_read_is_called_what_it_is() {
     expect("debug", "holds only debug information");
     tool("strip", "out");
     expect("out", "the file is stripped");
+    tool("objcopy", "--remove-section=.eh_frame_hdr out");
     scratch.run("audit out --target aarch64").expect(2, &["it is stripped"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn rules_alone_find_a_stripped_function_that_only_a_pointer_leads_to() {
+    let scratch = Scratch::new();
+    let source = "static int add(int *word) { return __atomic_fetch_add(word, 1, 0); } int (*chosen)(int *) = add;";
+    build(&scratch, "aarch64", "-O2 -march=armv8.1-a -fPIC -shared -s", source);
+    scratch.run("audit out --target aarch64-lse").expect(0, &["the file is stripped"]);
+    scratch.run("audit out --target aarch64").expect(1, &["ldadd"]);
 }
 
 #[test]

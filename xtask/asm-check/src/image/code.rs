@@ -4,7 +4,7 @@ use elsa::FrozenMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::memory::Outcome;
-use super::symbols::SymbolKind;
+use super::symbols::{Start, SymbolKind};
 use super::{Image, Pc};
 use crate::isa::{Architecture, Decoded, Effect, Expr, Instruction, Op, mask};
 use crate::{Refusal, Unsupported};
@@ -178,7 +178,7 @@ impl<'a> Code<'a> {
     pub fn is_own(&self, pc: Pc) -> bool {
         let address = self.image.address_of(pc.pointer());
         !self.image.is_supplied(address)
-            && self.image.function_at(address).is_some_and(|f| f.is_named)
+            && self.image.function_at(address).is_some_and(|f| f.start == Start::Named)
     }
 
     pub fn refuse(&self, pc: Pc, what: Unsupported) -> Refusal {

@@ -16,6 +16,7 @@ mod outside;
 mod render;
 mod source;
 mod symbols;
+mod unwind;
 
 use elsa::sync::FrozenMap;
 
@@ -32,7 +33,7 @@ pub use self::objdump::{Disassembler, OBJDUMP_OPTIONS};
 use self::outside::Outside;
 pub use self::render::without_label;
 pub(crate) use self::source::Routine;
-use self::symbols::{Entry, Function, SymbolKind, Symbols};
+use self::symbols::{Entry, Function, Start, SymbolKind, Symbols};
 use crate::InstructionSet;
 use crate::isa::{Architecture, Marker, Spelling};
 
@@ -164,7 +165,7 @@ impl Image {
         let (functions, range) = (&mut self.symbols.functions, routine.start()..routine.end());
         let position = functions.partition_point(|function| function.range.start < range.start);
         let name = readable_name(&routine.name);
-        functions.insert(position, Function { name, range, is_named: true });
+        functions.insert(position, Function { name, range, start: Start::Named });
         for instruction in routine.instructions {
             let (pc, next) = (Pc::at(instruction.address), Pc::at(instruction.end()));
             self.instructions.insert(pc, Box::new(Placed { instruction, next }));

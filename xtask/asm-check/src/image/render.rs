@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::memory::{Applied, Outcome};
 use super::objdump::Line;
-use super::symbols::SymbolKind;
+use super::symbols::{Start, SymbolKind};
 use super::{Image, Pc};
 use crate::isa::{Instruction, TARGET};
 use crate::{Quote, Refusal};
@@ -71,7 +71,9 @@ impl Image {
         let function = self.function_at(address);
         // What lies between the names of a stripped file may be most of it.
         let neighbours = match function {
-            Some(function) if function.is_named => self.sweep(body.clone()).unwrap_or_default(),
+            Some(function) if function.start != Start::Unknown => {
+                self.sweep(body.clone()).unwrap_or_default()
+            }
             _ => Vec::new(),
         };
         let lines: Vec<_> = neighbours.iter().map(|(_, found)| self.shown(found)).collect();

@@ -1,7 +1,7 @@
 //! Names for addresses, and addresses for names.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::memory::Contents;
@@ -48,8 +48,17 @@ pub struct Symbol {
 pub struct Function {
     pub name: String,
     pub range: Range<u64>,
-    /// Otherwise it is what lies between the functions of a stripped file.
-    pub is_named: bool,
+    pub start: Start,
+}
+
+/// How it is known that a function starts somewhere.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Named,
+    /// It has no symbol. An object's section starts there, or the unwinder's table says so.
+    Unnamed,
+    /// It is not: this is whatever lies between the known functions of a linked file.
+    Unknown,
 }
 
 /// Where a name enters the code.
@@ -125,6 +134,8 @@ impl Image {
 
     fn divide_code(&self, code: &[(Entry, &Symbol)]) -> Vec<Function> {
         let mut functions = Vec::new();
+        let unwound =
+            BTreeSet::from_iter(self.unwound_starts().into_iter().filter(|_| self.is_stripped));
         for section in self.memory.sections.iter().filter(|s| s.contents == Contents::Code) {
             let address = |(entry, _): &(Entry, &Symbol)| self.address_of(entry.pointer);
             let first = code.partition_point(|named| address(named) < section.address);
@@ -144,11 +155,24 @@ impl Image {
                     starts.entry(covered).or_default();
                 }
             }
+            // The linker's stubs have entries too, which are no functions.
+            let is_text = section.name.starts_with(".text");
+            for &start in unwound.range(section.address..section.end()).filter(|_| is_text) {
+                if starts.range(..=start).next_back().is_some_and(|(_, name)| name.is_none()) {
+                    starts.insert(start, None);
+                }
+            }
             let ends = starts.keys().skip(1).copied().chain([section.end()]);
             functions.extend(starts.iter().zip(ends).map(|((&start, name), end)| Function {
                 name: name.map_or_else(|| section.name.clone(), |name| readable_name(name)),
                 range: start..end,
-                is_named: name.is_some(),
+                start: match name {
+                    Some(_) => Start::Named,
+                    None if !self.is_linked || is_text && unwound.contains(&start) => {
+                        Start::Unnamed
+                    }
+                    None => Start::Unknown,
+                },
             }));
         }
         functions
@@ -203,7 +227,7 @@ impl Image {
         }
     }
 
-    /// The start of every function in the files, and of an object's code that has no name.
+    /// Every place in the files where a function is known to start.
     pub(crate) fn every_entry(&self) -> Vec<Pc> {
         let is_own = |function: &&Function| {
             let start = function.range.start;
@@ -213,8 +237,11 @@ impl Image {
                     .iter()
                     .any(|symbol| symbol.kind == SymbolKind::Data && symbol.address == start)
             };
-            (function.is_named || !self.is_linked && !is_data())
-                && !self.outside.area.contains(&start)
+            match function.start {
+                Start::Named => !self.outside.area.contains(&start),
+                Start::Unnamed => self.is_linked || !is_data(),
+                Start::Unknown => false,
+            }
         };
         let starts = self.symbols.functions.iter().filter(is_own).map(|f| f.range.start);
         starts.map(|start| Pc::at(self.pointer_to(start))).collect()

@@ -14,7 +14,8 @@ pub struct Linking {
     pub table_names: &'static [&'static str],
     /// From the start of a linked file's `.got` to where its table pointer points.
     pub table_bias: u64,
-    /// An object's sections that must lie within 32 KiB of that, by how their names start.
+    /// An object's sections that must lie near that, by how their names start. They go just
+    /// below it, after the code.
     pub near_table: &'static [&'static str],
     /// The table pointer that an object's addends count from, if the section with this name and
     /// these bytes, big-endian or not, records one.

@@ -3,6 +3,7 @@
 use super::{Flow, State, Survey, Walk};
 use crate::image::Pc;
 use crate::{Instruction, Refusal};
+use crate::image::symbols::Start;
 
 pub fn rest_of(survey: &Survey, flow: &mut Flow, entry: Pc) -> Result<(), Refusal> {
     Walk::new(survey, flow, entry, 0).sweep()
@@ -12,7 +13,8 @@ impl Walk<'_> {
     /// Walks the rest of the function, short of what is plainly data.
     fn sweep(&mut self) -> Result<(), Refusal> {
         let (code, image) = (self.survey.code, self.survey.code.image);
-        if image.is_linked && !code.is_own(self.entry) {
+        let function = image.function_at(image.address_of(self.entry.pointer()));
+        if function.is_none_or(|function| function.start == Start::Unknown) {
             return Ok(());
         }
         let body = image.body_around(self.entry);
