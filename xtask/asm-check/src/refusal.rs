@@ -61,7 +61,7 @@ pub enum Refusal {
 pub enum Unsupported {
     #[error("unknown instruction")]
     Instruction,
-    #[error("objdump does not know these bytes, which may be code")]
+    #[error("bytes that may be data, or code that the CPU cannot run")]
     Bytes,
     #[error("a relocation of type {0} that is not known or does not fit")]
     Relocation(u32),

@@ -289,7 +289,7 @@ impl Unit<'_> {
             };
             if let Some((entries, _)) = section.rel(endian, data)? {
                 self.relocations.extend(entries.iter().map(|entry| {
-                    let entry = Elf::Rela::from(entry.clone());
+                    let entry = Elf::Rela::from(*entry);
                     let (kind, symbol) =
                         (entry.r_type(endian, is_mips64el), entry.r_sym(endian, is_mips64el));
                     relocation(entry.r_offset(endian), kind, symbol, None)

@@ -218,7 +218,9 @@ impl Image {
             has_symbol: true,
             is_local: symbol.is_local,
             is_function: symbol.is_typed || is_outside,
-            callee: self.descriptor_entry(pointed).or(Some(pointed.wrapping_add(symbol.local_entry))),
+            callee: self
+                .descriptor_entry(pointed)
+                .or(Some(pointed.wrapping_add(symbol.local_entry))),
             is_outside,
             ..bare
         }

@@ -201,6 +201,13 @@ impl Image {
         self.outside.all().map(|(name, _)| name)
     }
 
+    /// Whether `address` is that of this global of another file's, or of an executable's copy of it.
+    pub(crate) fn is_outside_symbol(&self, address: u64, name: &str) -> bool {
+        self.outside.find(name) == Some(address)
+            || self.is_linked
+                && self.variables().any(|(own, bytes)| bytes.start == address && own == name)
+    }
+
     /// The one function with this name. A label counts only if there is none.
     pub(crate) fn entry(&self, name: &str) -> Result<Pc, BadSymbol> {
         let mut entries = self.symbols.entries.get(name).cloned().unwrap_or_default();

@@ -9,6 +9,9 @@ use crate::image::Read;
 use crate::isa::{Access, Alignment, Binary, Expr, Reg, mask, to_bytes};
 use crate::memory_model::{Dependencies, Kind, Marks, Orders, StatusSource};
 
+/// Each byte of the stack protector's word. Any value would do, so long as it stays the same.
+const CANARY: u8 = 0x5a;
+
 #[derive(Clone, Copy)]
 enum Place {
     Shared,
@@ -87,6 +90,11 @@ impl<W: World> Stepper<'_, W> {
                 let byte = |at: u64| u64::from(initial[(at - address) as usize]).into();
                 self.thread.locals.memory.load(address, bytes, is_big_endian, byte)
             }
+            Place::Image(Read::Outside)
+                if image.is_outside_symbol(address, "__stack_chk_guard") =>
+            {
+                Value::from(u64::from_ne_bytes([CANARY; 8])).low(8 * bytes)
+            }
             Place::Image(Read::Outside | Read::Unmapped) | Place::Anywhere => any,
         };
         Ok((value, None))
@@ -99,12 +107,11 @@ impl<W: World> Stepper<'_, W> {
         let is_big_endian = image.header().is_big_endian;
         let initial = |at: u64| {
             let offset = at.wrapping_sub(pointer);
-            let mut inside = architecture
-                .abi
-                .thread_storage
-                .self_pointers
-                .iter()
-                .map(|start| offset.wrapping_sub(*start));
+            let storage = &architecture.abi.thread_storage;
+            if storage.canary.is_some_and(|start| offset.wrapping_sub(start as u64) < word.into()) {
+                return u64::from(CANARY).into();
+            }
+            let mut inside = storage.self_pointers.iter().map(|start| offset.wrapping_sub(*start));
             if let Some(index) = inside.find(|&index| index < word.into()) {
                 return u64::from(to_bytes(pointer, word, is_big_endian)[index as usize]).into();
             }

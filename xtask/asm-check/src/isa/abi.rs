@@ -45,17 +45,19 @@ pub struct ThreadStorage {
     pub module_bias: u64,
     /// The offsets at which the C library keeps the thread pointer itself.
     pub self_pointers: &'static [u64],
+    /// That of the stack protector's word, unless the global `__stack_chk_guard` is that.
+    pub canary: Option<i64>,
 }
 
 impl ThreadStorage {
     /// The paper's variant I.
     pub const fn after(pointer: Reg, start: i64) -> Self {
-        Self { pointer, start: Some(start), module_bias: 0, self_pointers: &[] }
+        Self { pointer, start: Some(start), module_bias: 0, self_pointers: &[], canary: None }
     }
 
     /// Its variant II.
     pub const fn before(pointer: Reg) -> Self {
-        Self { pointer, start: None, module_bias: 0, self_pointers: &[] }
+        Self { pointer, start: None, module_bias: 0, self_pointers: &[], canary: None }
     }
 }
 

@@ -97,21 +97,16 @@ impl Rules<'_> {
         for pc in flow.reached() {
             let step = code.reached(pc);
             let is_supplied = code.image.is_supplied(step.instruction.address);
-            // With no allow-list, it could be anything, a forbidden one too.
-            let is_unread =
-                self.cpu.is_none() && step.decoded.is_err() && step.instruction.is_data();
-            match self
-                .objection(&step.instruction)
-                .filter(|_| !is_supplied && !guarded.contains(&pc))
-            {
-                Some(rule) if flow.swept.contains(&pc) && may_be_data(code.image, &rule) => {
+            match self.objection(&step.instruction) {
+                Some(rule) if !is_supplied && !guarded.contains(&pc) => found.push((pc, rule)),
+                // With no allow-list, it could be anything, a forbidden one too.
+                None if self.cpu.is_none()
+                    && step.decoded.is_err()
+                    && step.instruction.is_data() =>
+                {
                     refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
                 }
-                Some(rule) => found.push((pc, rule)),
-                None if is_unread => {
-                    refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
-                }
-                None => {}
+                _ => {}
             }
             for op in step.ops() {
                 if let Op::Require(Expr::Const(0), reason) = op {
@@ -121,6 +116,11 @@ impl Rules<'_> {
         }
         let (allows_fence, findings) = (self.allows_fence_in_pair, &mut found);
         Pairs { code, flow, allows_fence, findings, refusal: &mut refusal }.check()?;
+        let is_doubtful =
+            |(pc, rule): &mut (Pc, Rule)| flow.swept.contains(pc) && may_be_data(code.image, rule);
+        for (pc, _) in found.extract_if(.., is_doubtful) {
+            refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
+        }
         let lost = |&(pc, register)| (pc, Rule::Fault(Fault::lost(code, pc, register)));
         found.extend(flow.breaches.iter().map(lost).chain(faults));
         found.sort_by_key(|(pc, _)| *pc);

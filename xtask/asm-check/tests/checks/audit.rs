@@ -154,6 +154,18 @@ fn a_fault_that_no_execution_has_is_none() {
 }
 
 #[test]
+fn a_stack_protector_fires_only_when_its_word_is_overwritten() {
+    let protected = |inside: &str| {
+        format!(
+            "mov %fs:0x28,%rax; push %rax; {inside}; mfence; pop %rax; sub %fs:0x28,%rax; jne @1; ret;
+             1: call @__stack_chk_fail"
+        )
+    };
+    expect(fence(X86_64, &protected("nop")), "");
+    expect(fence(X86_64, &protected("movb $0x0,0x1(%rsp)")), "it stops the program");
+}
+
+#[test]
 fn giving_up_loudly_after_a_long_wait_is_no_crash() {
     let source = "take: mov $0x3e8,%ecx; 1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; je @2;
                   dec %ecx; jne @1; call @abort; 2: ret; give: movl $0x0,(%rdi); ret";

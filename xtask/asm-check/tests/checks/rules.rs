@@ -132,7 +132,7 @@ fn misused_registers_are_named() {
         (RiscV64, "lr.w a0,(a0); sc.w a1,a2,(a0); ret", "overwrites the address"),
         (PowerPc, "stw r4,0(0); blr", "r0 as a base"),
         (PowerPc, "lwarx r0,0,r3; li r5,1; stwcx. r5,0,r3; blr", "`addi` from r0"),
-        (PowerPc, ".long 0x7c4004ac; blr", "refused: objdump does not know"),
+        (PowerPc, ".long 0x7c4004ac; blr", "refused: bytes that may be data"),
     ] {
         let found = scan(instruction_set, source, false);
         assert!(found.contains(expected), "{source}: {found}");

@@ -88,10 +88,12 @@ impl Survey<'_> {
             }
             self.walk_postponed(flow)?;
         }
+        let before: FxHashSet<_> = flow.reached().collect();
         while let Some(function) = flow.unswept.pop() {
             walk::rest_of(self, flow, function)?;
             self.walk_postponed(flow)?;
         }
+        flow.swept.extend(flow.successors.keys().filter(|pc| !before.contains(pc)));
         Ok(())
     }
 

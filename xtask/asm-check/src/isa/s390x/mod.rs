@@ -58,7 +58,11 @@ pub static S390X: Architecture = Architecture {
         save_areas: |_| &[SAVE_AREA],
         entry_address: None,
         table_pointer: None,
-        thread_storage: ThreadStorage { self_pointers: &[0, 16], ..ThreadStorage::before(THREAD) },
+        thread_storage: ThreadStorage {
+            self_pointers: &[0, 16],
+            canary: Some(40),
+            ..ThreadStorage::before(THREAD)
+        },
     },
     kernel: Kernel {
         number: CALL_NUMBER,

@@ -51,7 +51,11 @@ pub static SPARC64: Architecture = Architecture {
         save_areas: |_| &[SAVE_AREA],
         entry_address: None,
         table_pointer: None,
-        thread_storage: ThreadStorage { self_pointers: &[0, 16], ..ThreadStorage::before(THREAD) },
+        thread_storage: ThreadStorage {
+            self_pointers: &[0, 16],
+            canary: Some(40),
+            ..ThreadStorage::before(THREAD)
+        },
     },
     kernel: Kernel {
         number: Reg(1),

@@ -46,6 +46,7 @@ pub static X86: Architecture = Architecture {
         is_scratch: |number| !matches!(number, 3..=7) && number != THREAD_POINTER.0,
         thread_storage: ThreadStorage {
             self_pointers: &[0, 8],
+            canary: Some(20),
             ..ThreadStorage::before(THREAD_POINTER)
         },
         ..ABI_64
@@ -137,6 +138,7 @@ const ABI_64: Abi = Abi {
     table_pointer: None,
     thread_storage: ThreadStorage {
         self_pointers: &[0, 16],
+        canary: Some(40),
         ..ThreadStorage::before(THREAD_POINTER)
     },
 };

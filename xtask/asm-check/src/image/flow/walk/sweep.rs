@@ -2,8 +2,8 @@
 
 use super::{Flow, State, Survey, Walk};
 use crate::image::Pc;
-use crate::{Instruction, Refusal};
 use crate::image::symbols::Start;
+use crate::{Instruction, Refusal};
 
 pub fn rest_of(survey: &Survey, flow: &mut Flow, entry: Pc) -> Result<(), Refusal> {
     Walk::new(survey, flow, entry, 0).sweep()
@@ -40,12 +40,9 @@ impl Walk<'_> {
             let is_padding =
                 instruction.encoding.iter().max() == Some(&0) || instruction.text == "nop";
             let is_literal = (instruction.address..end).any(|at| self.flow.literals.contains(&at));
-            if table.is_none() && !is_padding && !is_literal {
-                self.flow.swept.insert(pc);
-                if !self.flow.reaches(pc) {
-                    self.arrive(pc, State::unknown(code.architecture));
-                    self.settle()?;
-                }
+            if table.is_none() && !is_padding && !is_literal && !self.flow.reaches(pc) {
+                self.arrive(pc, State::unknown(code.architecture));
+                self.settle()?;
             }
         }
         Ok(())
