@@ -92,7 +92,9 @@ impl Image {
             }
         }
         let other_abi = |unit: &elf::Unit| (architecture?.linking.other_abi)(unit.flags);
-        if let Some(why) = units.iter().find_map(other_abi) {
+        // One that has nothing to load, such as Rust's metadata, leaves its flags empty.
+        let has_contents = |unit: &&elf::Unit| unit.sections.iter().flatten().any(|s| s.size > 0);
+        if let Some(why) = units.iter().filter(has_contents).find_map(other_abi) {
             return Err(LoadError::OtherAbi(why));
         }
         let mut linker = Linker::new(&units, architecture)?;
