@@ -198,3 +198,29 @@ fn what_only_a_kernel_may_run_passes_on_no_cpu() {
         assert_eq!(lack("armv9.4-a", text), Some(Lack::Unlisted), "{text}");
     }
 }
+
+#[test]
+fn a_return_address_is_authenticated_as_it_was_signed() {
+    let (save, restore) = ("str x30, [sp, #-16]!", "ldr x30, [sp], #16");
+    let call =
+        |source| interpret::call(&image(source), "it", &[A]).map_err(|stop| stop.to_string());
+    let nested = format!("paciasp; {save}; bl @1; {restore}; retaa; 1: pacibsp; autibsp");
+    let stripped = format!("paciasp; {save}; xpaclri; {restore}; autiasp");
+    for source in
+        ["paciaz; autiaz", "pacibsp; retab", "xpaclri", "paciasp; xpaclri", &nested, &stripped]
+    {
+        assert_eq!((call(source), findings(source)), (Ok(A), String::new()), "{source}");
+    }
+    assert!(call("paciasp").unwrap_err().contains("still signed"));
+    for source in
+        ["autiasp", "retaa", "paciasp; autibsp", "autiasp; paciasp", "paciasp; xpaclri; retaa"]
+    {
+        assert!(call(source).unwrap_err().contains("not signed that way"), "{source}");
+    }
+}
+
+#[test]
+fn a_return_is_still_one_after_authentication() {
+    assert!(findings("paciasp; mov x19, #0; autiasp").contains("`x19` changed"));
+    assert!(findings("paciasp; mov x19, #0; retaa").contains("`x19` changed"));
+}

@@ -5,6 +5,7 @@ use asm_check::MemoryModel::Armv7;
 use asm_check::clients::{Acquire, Lock, Subject, of_lock};
 use asm_check::explain::Verdict;
 use asm_check::image::Image;
+use asm_check::interpret;
 use asm_check::rules::{self, Rules};
 
 fn lack(cpu: &str, text: &str) -> String {
@@ -99,4 +100,18 @@ fn the_helpers_of_the_kernel_and_of_libgcc_bring_their_barriers() {
         let take = format!("push {{r4, lr}}; mov r4, r0; 1: {attempt}; pop {{r4, pc}}");
         assert_eq!(violations(&take), 0, "{attempt}");
     }
+}
+
+#[test]
+fn a_function_keeps_the_control_bits_of_fpscr_but_not_its_flags() {
+    let run = |change: &str| {
+        let source = format!("it: vmrs r1, fpscr; {change}; mov r0, #0; bx lr");
+        let image = Image::from_text(Arm, false, &source);
+        interpret::call(&image, "it", &[]).map_err(|stop| stop.to_string())
+    };
+    let round_to_zero = "orr r2, r1, #12582912; vmsr fpscr, r2";
+    assert!(run(round_to_zero).unwrap_err().contains("`fpscr` changed"));
+    assert_eq!(run(&format!("{round_to_zero}; vmsr fpscr, r1")), Ok(0));
+    assert_eq!(run("bic r1, r1, #159; vmsr fpscr, r1"), Ok(0));
+    assert_eq!(run("push {r4, lr}; bl @sched_yield; pop {r4, lr}"), Ok(0));
 }

@@ -120,3 +120,15 @@ fn each_instruction_comes_with_its_level() {
         assert!(!has("mips64r2", text), "{text}");
     }
 }
+
+#[test]
+fn the_kernels_registers_keep_nothing() {
+    for set in [Mips, Mips64] {
+        let through = |name| run(set, &format!("move {name},sp; sw a0,-8({name}); li v0,0"), &[1]);
+        for name in ["k0", "k1"] {
+            assert!(through(name).unwrap_err().contains("never set"), "{name}");
+            assert!(run(set, &format!("li {name},1; move v0,{name}"), &[]).is_err(), "{name}");
+        }
+        assert_eq!(run(set, "li k0,1; li t9,2; move v0,t9", &[]), Ok(2));
+    }
+}

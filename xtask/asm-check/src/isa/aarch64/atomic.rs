@@ -45,6 +45,24 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     }
 }
 
+/// Whether an exclusive or ordered access has a 0 in a register field that it does not use.
+/// objdump does not show that.
+pub fn lacks_ones(encoding: &[u8]) -> bool {
+    const STATUS: u32 = 0x1f << 16;
+    const SECOND: u32 = 0x1f << 10;
+    let Ok(word) = encoding.try_into().map(u32::from_le_bytes) else { return false };
+    let unused = match word & 0x3fe0_0000 {
+        // `stxr`
+        0x0800_0000 => SECOND,
+        // `ldxr`, `stlr` and `ldar`
+        0x0840_0000 | 0x0880_0000 | 0x08c0_0000 => STATUS | SECOND,
+        // `ldxp`, and not `casp`
+        0x0860_0000 if word >> 31 == 1 => STATUS,
+        _ => 0,
+    };
+    word & unused != unused
+}
+
 fn exclusive(parts: &Parts, names: &[&str], out: &mut Decoded) -> Option<()> {
     let (stem, form) = parts.mnemonic.split_once('x')?;
     let marks = Marks::EXCLUSIVE
@@ -151,4 +169,31 @@ fn write_all(out: &mut Decoded, names: &[&str], all: Expr) -> Option<()> {
         _ => [all.clone(), all >> 32],
     };
     names.iter().zip(values).try_for_each(|(name, value)| write(out, name, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::isa::aarch64::AARCH64;
+    use crate::isa::{Expr, Instruction, Op};
+
+    fn is_illegal(text: &str, word: u32) -> bool {
+        let mut instruction = Instruction::written(text, &AARCH64.spelling);
+        instruction.encoding = word.to_le_bytes().to_vec();
+        matches!(AARCH64.decode(&instruction).unwrap().ops[0], Op::Require(Expr::Const(0), _))
+    }
+
+    #[test]
+    fn an_unused_register_field_must_be_all_ones() {
+        for (text, word, bit) in [
+            ("ldaxr w1, [x0]", 0x885f_fc01, 16),
+            ("ldaxr w1, [x0]", 0x885f_fc01, 10),
+            ("stxr w1, w2, [x0]", 0x8801_7c02, 14),
+            ("stlr wzr, [x0]", 0x889f_fc1f, 20),
+            ("ldarb w1, [x0]", 0x08df_fc01, 10),
+            ("ldxp w1, w2, [x0]", 0x887f_0801, 16),
+        ] {
+            assert!(!is_illegal(text, word) && is_illegal(text, word ^ (1 << bit)), "{text}");
+        }
+        assert!(!is_illegal("caspa w2, w3, w4, w5, [x0]", 0x0862_7c04));
+    }
 }

@@ -12,6 +12,7 @@ mod pairs;
 mod registers;
 mod relocations;
 mod scalable;
+mod signing;
 mod supplied;
 mod system;
 mod vector;

@@ -13,9 +13,6 @@ pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         ("wfe" | "wfi" | "wfet" | "wfit" | "sev" | "sevl", _) => {}
         // These hold back speculation, which no memory model sees.
         ("csdb" | "sb" | "ssbb" | "pssbb" | "clearbhb" | "clrbhb", _) => {}
-        ("paciasp" | "pacibsp" | "paciaz" | "pacibz" | "pacia1716" | "pacib1716", []) => {}
-        ("autiasp" | "autibsp" | "autiaz" | "autibz" | "autia1716" | "autib1716", []) => {}
-        ("xpaclri", []) => {}
         ("clrex", _) => out.push(Op::ClearReservation),
         ("isb", _) => out.push(Op::Refetch),
         ("dmb" | "dsb", [option]) => out.fence(barrier(parts.mnemonic, option)?),

@@ -14,7 +14,7 @@ mod weaken;
 
 use object::elf;
 
-use self::registers::{LINK, STACK, THREAD};
+use self::registers::{FLOAT_CONTROL, LINK, STACK, THREAD};
 use super::{
     Abi, Alignment, Architecture, Kernel, Linking, Marker, Reg, Spelling, SystemCall, ThreadStorage,
 };
@@ -42,7 +42,11 @@ pub static ARM: Architecture = Architecture {
         stack_bias: 0,
         link: Some(LINK),
         return_offset: 0,
-        saved: &[(4..=11, 32), (registers::SAVED_BANK, 32)],
+        saved: &[
+            (4..=11, 32),
+            (registers::SAVED_BANK, 32),
+            (FLOAT_CONTROL.0..=FLOAT_CONTROL.0, 32),
+        ],
         is_scratch: registers::is_scratch,
         save_areas: |_| &[],
         entry_address: None,

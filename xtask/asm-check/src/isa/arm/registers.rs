@@ -21,6 +21,10 @@ pub const SAVED_BANK: RangeInclusive<u8> = LOWER_BANK + 16..=LOWER_BANK + 31;
 pub const THREAD: Reg = Reg(48);
 /// The GE flags, each spread over the byte that it selects.
 pub const GREATER_OR_EQUAL: Reg = Reg(49);
+/// FPSCR, of which only the control bits are kept.
+pub const FLOAT_CONTROL: Reg = Reg(50);
+/// How many instructions of an IT block are still to come.
+pub const LEFT_IN_BLOCK: Reg = Reg(51);
 /// `d16` to `d31`, after the shared flags.
 const UPPER_BANK: u8 = 68;
 pub const COUNT: u8 = UPPER_BANK + 32;
@@ -30,9 +34,10 @@ pub fn core(name: &str) -> Option<Reg> {
     numbered(name, "r", 16).or(named).map(Reg)
 }
 
-/// A core register, or the first word of one in the floating-point bank.
+/// A core register, FPSCR, or the first word of one in the floating-point bank.
 pub fn named(name: &str) -> Option<Reg> {
-    core(name).or_else(|| Some(bank_word(bank_words(name)?.start)))
+    let control = (name == "fpscr").then_some(FLOAT_CONTROL);
+    core(name).or(control).or_else(|| Some(bank_word(bank_words(name)?.start)))
 }
 
 /// Which of the bank's words `s3`, `d3` or `q3` takes.
@@ -48,5 +53,6 @@ pub fn bank_word(word: u8) -> Reg {
 }
 
 pub fn is_scratch(number: u8) -> bool {
-    !matches!(Reg(number), Reg(4..=11) | STACK | THREAD) && !SAVED_BANK.contains(&number)
+    !matches!(Reg(number), Reg(4..=11) | STACK | THREAD | FLOAT_CONTROL)
+        && !SAVED_BANK.contains(&number)
 }

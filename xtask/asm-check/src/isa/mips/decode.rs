@@ -1,9 +1,9 @@
 //! MIPS's barriers, traps and system instructions, and the way to the rest. See "MIPS Architecture
 //! for Programmers, Volume II-A".
 
-use super::registers::{Operands, THREAD_POINTER};
+use super::registers::{KERNELS, Operands, THREAD_POINTER};
 use super::{access, arithmetic, cpus, floating, jumps, multiply};
-use crate::isa::{Decoded, Expr, Op, Parts};
+use crate::isa::{Decoded, Expr, Op, Parts, Reg};
 use crate::memory_model::Orders;
 
 /// Decodes one group of instructions, or says `None` for any other.
@@ -28,6 +28,14 @@ pub(super) fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
         let mut decoded = Decoded::default();
         group(&Operands(parts), &mut decoded).map(|()| decoded)
     })?;
+    // What is written to the kernel's registers is lost, so they always read as never set.
+    for op in &mut out.ops {
+        if let Op::Set(register, _) | Op::Load(register, _) = op
+            && KERNELS.contains(register)
+        {
+            *register = Reg::SINK;
+        }
+    }
     Some(())
 }
 

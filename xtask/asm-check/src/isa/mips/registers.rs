@@ -4,6 +4,8 @@ use super::flags::has_wide_floats;
 use crate::isa::operands::{number, numbered, offset_and_base, position_in};
 use crate::isa::{Decoded, Expr, Op, Parts, Reg, T};
 
+/// `k0` and `k1`, which any interrupt overwrites.
+pub const KERNELS: [Reg; 2] = [Reg(26), Reg(27)];
 pub const GLOBAL_POINTER: Reg = Reg(28);
 pub const LINK: Reg = Reg(31);
 /// The halves of the even floating-point registers start here, and those of the odd ones follow.

@@ -39,6 +39,10 @@ pub(in crate::isa) fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     if prefixes::is_prefix(parts.mnemonic) {
         return None;
     }
+    if prefixes::clash_with_vex(parts) {
+        out.illegal("its prefix is an invalid opcode before a VEX or EVEX encoding");
+        return Some(());
+    }
     if prefixes::has(parts, "lock") && !prefixes::can_lock(parts) {
         out.illegal("`lock` is an invalid opcode here: it needs an update of memory");
         return Some(());

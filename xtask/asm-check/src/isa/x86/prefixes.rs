@@ -27,6 +27,19 @@ pub fn can_lock(parts: &Parts) -> bool {
     writes_memory && (is_lockable(parts.mnemonic) || stem.is_some_and(is_lockable))
 }
 
+/// Whether a VEX or EVEX prefix follows one of those that it replaces, or `lock`. Section 2.3.
+pub fn clash_with_vex(parts: &Parts) -> bool {
+    let is_rex = |byte: &u8| parts.bits == 64 && byte & 0xf0 == 0x40;
+    let clashes = |byte: &u8| matches!(byte, 0x66 | 0xf0 | 0xf2 | 0xf3);
+    let is_harmless = |byte: &u8| matches!(byte, 0x26 | 0x2e | 0x36 | 0x3e | 0x64 | 0x65 | 0x67);
+    let bytes = &parts.instruction.encoding;
+    let count = bytes.iter().take_while(|b| is_rex(b) || clashes(b) || is_harmless(b)).count();
+    let (before, [0xc4 | 0xc5 | 0x62, next, ..]) = bytes.split_at(count) else { return false };
+    // On i386 the rest are `les`, `lds` and `bound`.
+    let is_vex = parts.bits == 64 || *next >= 0xc0;
+    is_vex && (before.iter().any(clashes) || before.last().is_some_and(is_rex))
+}
+
 /// Whether each prefix is `lock`, or leaves the instruction as it reads. Most are printed only
 /// where they are padding, as in the sequences that a linker may rewrite.
 pub fn are_understood(parts: &Parts) -> bool {

@@ -33,6 +33,23 @@ fn lock_is_legal_only_on_an_update_of_memory() {
 }
 
 #[test]
+fn only_a_segment_or_an_address_size_may_come_before_vex() {
+    let is_illegal = |set: InstructionSet, prefixes: &[u8]| {
+        let mut instruction = Instruction::written("vpxor %xmm0,%xmm0,%xmm0", &SPELLING);
+        instruction.encoding = [prefixes, b"\xc5\xf9\xef\xc0"].concat();
+        let ops = set.architecture().decode(&instruction).unwrap().ops;
+        matches!(ops[..], [Op::Require(Expr::Const(0), _)])
+    };
+    for set in [X86, X86_64] {
+        assert!(!is_illegal(set, b"") && !is_illegal(set, b"\x2e\x67"));
+        for prefix in [0x66, 0xf0, 0xf2, 0xf3] {
+            assert!(is_illegal(set, &[prefix]) && is_illegal(set, &[prefix, 0x2e]), "{prefix:x}");
+        }
+    }
+    assert!(is_illegal(X86_64, b"\x48"));
+}
+
+#[test]
 fn only_xchg_is_atomic_without_lock() {
     assert!(X86.is_ordering("xchg %eax,(%edx)"));
     for text in ["cmpxchg %ecx,(%edx)", "xadd %ecx,(%edx)", "btsl $0x0,(%edx)", "cmpxchg8b (%esi)"]

@@ -1,5 +1,6 @@
 //! What only 32-bit Arm has, and generated C seldom reaches.
 
+mod blocks;
 mod rules;
 
 use crate::driver::{Call, Driver};

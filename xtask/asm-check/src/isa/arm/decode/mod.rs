@@ -1,8 +1,9 @@
 //! A32 and Thumb. Arm ARM for ARMv7-A (DDI 0406), chapter A8.
 //!
-//! objdump spells out the condition of each instruction in an IT block, so `it` itself does nothing.
+//! objdump spells out the condition of each instruction in an IT block, so `it` only starts a count.
 
 mod arithmetic;
+mod block;
 mod branch;
 mod media;
 mod memory;
@@ -31,7 +32,13 @@ pub(super) fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     if parts.instruction.is_big_endian {
         return None;
     }
-    *out = syntax::readings(parts.mnemonic).find_map(|mnemonic| read_as(mnemonic, parts))?;
+    let read = |mnemonic| Some((mnemonic, read_as(mnemonic, parts)?));
+    let (mnemonic, decoded) = syntax::readings(parts.mnemonic).find_map(read)?;
+    *out = decoded;
+    if parts.instruction.is_second_set {
+        let first = block::keep_place(mnemonic, parts.instruction, out.jumps());
+        out.ops.splice(..0, first);
+    }
     Some(())
 }
 

@@ -4,13 +4,16 @@
 use super::memory::{Direction, Place};
 use super::operand::{MISUSED_PC, forbid_pc, source, write};
 use super::system::FLAGS;
-use crate::isa::arm::registers::{PC, bank_word, bank_words, core};
+use crate::isa::arm::registers::{FLOAT_CONTROL, PC, bank_word, bank_words, core};
 use crate::isa::{Access, Decoded, Expr, Parts, Reg, T, mask, number, operands};
 
 /// Those whose only result is their first operand.
 const FLOATING_POINT: &str = "vabs vadd vcvt vcvta vcvtb vcvtm vcvtn vcvtp vcvtr vcvtt vdiv vfma \
     vfms vfnma vfnms vmaxnm vminnm vmla vmls vmov vmul vneg vnmla vnmls vnmul vrinta vrintm vrintn \
     vrintp vrintr vrintx vrintz vseleq vselge vselgt vselvs vsqrt vsub";
+
+/// FPSCR's modes and trap enables, which a function must keep. Its flags read as any value.
+const CONTROL_BITS: u64 = 0x07ff_9f00;
 
 pub(super) fn decode(name: &str, types: &str, parts: &Parts, out: &mut Decoded) -> Option<()> {
     use Direction::{Load, Store};
@@ -29,9 +32,14 @@ pub(super) fn decode(name: &str, types: &str, parts: &Parts, out: &mut Decoded) 
             FLAGS.iter().for_each(|&(flag, _)| out.set(flag, Expr::Unknown & 1));
             Some(())
         }
-        ("vmrs", "") if is_status(1) => write(parts, 0, Expr::Unknown, out),
-        // They change only that status register, which reads as any value.
-        ("vmsr", "") if is_status(0) => Some(()),
+        ("vmrs", "") if is_status(1) => {
+            write(parts, 0, Expr::Unknown.with(CONTROL_BITS, FLOAT_CONTROL.get()), out)
+        }
+        ("vmsr", "") if is_status(0) => {
+            out.set(FLOAT_CONTROL, FLOAT_CONTROL.get().with(CONTROL_BITS, source(parts, 1)?));
+            Some(())
+        }
+        // They change only its flags.
         ("vcmp" | "vcmpe", _) => Some(()),
         _ => {
             forbid_pc(parts, out);
