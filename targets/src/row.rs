@@ -194,7 +194,7 @@ impl Row {
             oldest_cpu: &self.cpu.oldest,
             forbidden: &self.forbid,
             // LLVM puts one there, and that code is not ours to change.
-            allows_fence_in_pair: &*self.backend == "portable",
+            is_lenient: &*self.backend == "portable",
         })
     }
 

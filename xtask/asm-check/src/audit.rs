@@ -31,6 +31,11 @@ pub enum BadCheck {
     /// With the lock's size in bytes.
     #[error("--free {0} does not fit the {1}-byte word that the lock uses")]
     FreeValue(i128, u32),
+    /// With its name.
+    #[error(
+        "`{0}` is weak in one member, and another overrides it only if a program takes that too; link it first"
+    )]
+    Override(String),
     /// There is nothing to check.
     #[error("it has no function")]
     Empty,
@@ -86,6 +91,9 @@ impl Check<'_> {
                 rules => Ok(Audit { rules, model: None, hints: Vec::new() }),
             };
         }
+        image
+            .doubtful_override(&self.symbols())
+            .map_or(Ok(()), |name| Err(BadCheck::Override(name)))?;
         let subject = Subject { image, memory_model, opaque: &opaque };
         let (obligations, report) = self.search(&subject)?;
         let scan = rules.scan_from(&subject, &self.symbols(), &report);

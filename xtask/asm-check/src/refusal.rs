@@ -73,6 +73,10 @@ pub enum Unsupported {
     SystemCall(Option<u64>),
     #[error("a futex call by instruction, whose sleeps and wake-ups are not modelled")]
     Futex,
+    #[error("a futex operation other than a wait or a wake")]
+    FutexOperation,
+    #[error("a wait for files")]
+    Files,
     #[error("a call whose arguments are not known")]
     UnknownArguments,
     #[error("a jump to an unknown address")]

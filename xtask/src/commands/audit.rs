@@ -162,7 +162,7 @@ impl Args {
 
     /// Those of the CPU and of LL/SC, and none of lock-core's own preferences.
     fn rules<'a>(&'a self, own: Rules<'a>) -> Result<Rules<'a>> {
-        let mut rules = Rules { allows_fence_in_pair: true, ..own };
+        let mut rules = Rules { is_lenient: true, ..own };
         if let Some(name) = &self.cpu {
             let cpu = rules.instruction_set.cpu(name)?;
             // The row's errata are those of its own CPU.

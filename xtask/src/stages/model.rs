@@ -36,11 +36,12 @@ pub fn outcome(verdict: Verdict, model: MemoryModel) -> Result<Outcome> {
     Ok(Outcome { violations, ..Outcome::fail(summary, detail) })
 }
 
-fn assumed(Assumptions { opaque, contracts, globals }: Assumptions) -> Vec<String> {
+fn assumed(Assumptions { opaque, contracts, globals, features }: Assumptions) -> Vec<String> {
     let kinds = [
         ("opaque, giving no ordering", opaque),
         ("not in the file, and taken to keep their contracts", contracts),
         ("taken to start as the file has them", globals),
+        ("taken to say what the CPU has, and tried both ways", features),
     ];
     let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
     present.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", "))).collect()

@@ -201,11 +201,18 @@ fn a_cpu_feature_flag_is_tried_both_ways_though_the_file_has_it_clear() {
             } while (old);
         }
         void unlock(int *word) { __atomic_store_n(word, 0, __ATOMIC_RELEASE); }"#;
+    build(
+        &scratch,
+        "aarch64",
+        "-O2 -c -DSWAP=\"swpa\"",
+        &source.replace("has_lse;", "has_lse = 1;"),
+    );
+    scratch.run(&format!("audit out --target aarch64 {SYMBOLS}")).expect(1, &["rules: FAIL"]);
     for (swap, code) in [("swpa", 0), ("swp", 1)] {
         build(&scratch, "aarch64", &format!("-O2 -fPIC -shared -s -DSWAP=\"{swap}\""), source);
         scratch
             .run(&format!("audit out --target aarch64 {SYMBOLS}"))
-            .expect(code, &["rules: pass"]);
+            .expect(code, &["rules: pass", "tried both ways"]);
     }
 }
 
@@ -267,5 +274,59 @@ fn glibc_gets_a_verdict_on_every_row() {
                 run.expect(0, &["sound, within"]);
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn globals_are_told_apart_by_what_they_are() {
+    let scratch = Scratch::new();
+    let weak = "extern int sched_yield(void) __attribute__((weak));";
+    for (declarations, waiting, code) in [
+        (weak, "if (sched_yield) sched_yield()", 0),
+        (weak, "sched_yield()", 1),
+        (&format!("{weak} int (*have)(void) = sched_yield;"), "if (!have) return", 1),
+        ("int *volatile rover = (int *)&rover;", "rover = 0", 0),
+        ("int rand(void); int last;", "last = rand()", 0),
+        ("int rand(void); volatile int last;", "if (last) return; else last = rand()", 1),
+        ("extern int spins;", "spins++", 0),
+    ] {
+        let source = format!(
+            "{declarations}
+             void lock(int *word) {{ while (__atomic_exchange_n(word, 1, __ATOMIC_ACQUIRE)) {waiting}; }}
+             void unlock(int *word) {{ __atomic_store_n(word, 0, __ATOMIC_RELEASE); }}"
+        );
+        println!("{waiting}");
+        build(&scratch, "x86_64", "-O2 -c -fPIC -fno-plt -fdata-sections", &source);
+        scratch.run(&format!("audit out --target x86_64 {SYMBOLS}")).expect(code, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn an_archive_binds_a_name_as_the_linker_would() {
+    let scratch = Scratch::new();
+    let archive = |first: &str, second: &str| {
+        for (member, source) in [("a.o", first), ("b.o", second)] {
+            build(&scratch, "aarch64", "-O2 -c", source);
+            fs::rename(scratch.path("out"), scratch.path(member)).unwrap();
+        }
+        let mut ar = Command::new("aarch64-linux-gnu-ar");
+        Run::of(ar.current_dir(scratch.path("")).args(["rc", "both.a", "a.o", "b.o"]))
+            .expect(0, &[]);
+        scratch.run("audit both.a --target aarch64 --fence fence")
+    };
+    let weak = "__attribute__((weak)) void barrier(void) {} void fence(void) { barrier(); }";
+    let strong = "void barrier(void) { __sync_synchronize(); } int other;";
+    archive(weak, strong).expect(2, &["`barrier` is weak in one member"]);
+    archive(&format!("{weak} extern int other, *taken = &other;"), strong).expect(0, &[]);
+
+    let versions = r#"void old(void) {} void new(void) { __sync_synchronize(); }
+        __asm__(".symver old, barrier@V1; .symver new, barrier@@V2");"#;
+    for (version, code) in [("V1", 1), ("V2", 0)] {
+        let user = format!(
+            r#"void it(void); void fence(void) {{ it(); }} __asm__(".symver it, barrier@{version}");"#
+        );
+        archive(&user, versions).expect(code, &[]);
     }
 }

@@ -174,6 +174,7 @@ impl Obligation {
         };
         Ok(Program {
             memory: [data("x", X_OFFSET), data("y", Y_OFFSET)].into_iter().chain(words).collect(),
+            unknown: Vec::new(),
             surroundings: start..start + MEMORY_BYTES,
             is_big_endian,
             threads: self

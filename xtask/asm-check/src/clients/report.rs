@@ -42,6 +42,8 @@ pub struct Assumptions {
     pub contracts: BTreeSet<String>,
     /// The writable variables that were taken to start as the file has them.
     pub globals: BTreeSet<String>,
+    /// Those that were taken to say what the CPU has, and were tried both ways.
+    pub features: BTreeSet<String>,
 }
 
 impl Report {
@@ -62,6 +64,7 @@ impl Report {
                         None => image.global_name(*address),
                     })
                 }
+                Assumption::Feature(address) => named.features.insert(image.global_name(*address)),
                 Assumption::ThreadLocal(offset) => {
                     let name = image.variable_at(*offset, true).map(|(name, _)| name);
                     named.globals.insert(name.unwrap_or("a thread-local variable".to_owned()))

@@ -19,6 +19,7 @@ pub use run::Notes;
 pub use search::{Atomicity, Candidate, Witness};
 pub use trace::{Ending, Trace};
 
+use self::run::Discovery;
 use self::stored::Stored;
 use crate::image::{Pc, Read};
 use crate::interpret::{Assumption, Fault, MAX_THREADS, Machine};
@@ -43,7 +44,15 @@ impl Exploration {
         }
         let (first_global, image) = (program.memory.len(), machine.code.image);
         let mut exploration = Self { program, first_global, traces: Vec::new() };
-        while let Some((address, bytes)) = exploration.run_threads(machine, notes)? {
+        while let Some(discovery) = exploration.run_threads(machine, notes)? {
+            let Program { memory, unknown, .. } = &mut exploration.program;
+            let (address, bytes) = match discovery {
+                Discovery::Written(address, bytes) => (address, bytes),
+                Discovery::Unknown(location) => {
+                    unknown.push(memory.remove(location).range());
+                    continue;
+                }
+            };
             let Read::Initial(initial) = image.read(address, bytes) else {
                 unreachable!("only writable globals are written")
             };
@@ -58,12 +67,12 @@ impl Exploration {
         Ok(exploration)
     }
 
-    /// Stops at the first store to a global that is no location, and returns its address and size.
+    /// Stops at the first discovery about a global.
     fn run_threads(
         &mut self,
         machine: &Machine,
         notes: &mut Notes,
-    ) -> Result<Option<(u64, u32)>, Refusal> {
+    ) -> Result<Option<Discovery>, Refusal> {
         let Self { program, traces, .. } = self;
         let mut stored = Stored::new(program.memory.len());
         *traces = vec![Vec::new(); program.threads.len()];
@@ -74,8 +83,8 @@ impl Exploration {
             for thread in 0..traces.len() {
                 if std::mem::take(&mut is_stale[thread]) {
                     let run = run::run(machine, program, thread, &stored, notes)?;
-                    if run.written_global.is_some() {
-                        return Ok(run.written_global);
+                    if run.discovery.is_some() {
+                        return Ok(run.discovery);
                     }
                     if stored.add(thread, run.stores) {
                         is_stale.fill(true);
@@ -117,7 +126,8 @@ impl Exploration {
     }
 
     pub fn written_globals(&self) -> impl Iterator<Item = u64> {
-        self.program.memory[self.first_global..].iter().map(|location| location.address)
+        let locations = self.program.memory[self.first_global..].iter().map(Location::range);
+        locations.chain(self.program.unknown.iter().cloned()).map(|range| range.start)
     }
 
     /// The instructions that made an event.

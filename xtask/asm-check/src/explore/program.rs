@@ -11,6 +11,8 @@ pub struct Program {
     pub memory: Vec<Location>,
     /// An access here that is to no location may be right, and is refused.
     pub surroundings: Range<u64>,
+    /// The globals that may hold anything.
+    pub unknown: Vec<Range<u64>>,
     pub is_big_endian: bool,
     pub threads: Vec<Vec<Step>>,
     /// How often one call may go round a loop again, all its loops together.

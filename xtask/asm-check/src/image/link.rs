@@ -74,7 +74,18 @@ impl<'a> Linker<'a> {
             let yields = symbol.binding == STB_WEAK
                 || matches!(symbol.home, Home::Undefined | Home::Common)
                 || symbol.binding != STB_LOCAL && symbol.kind != STT_FUNC && symbol.size > 0;
-            if let Some(&(best, _)) = globals.get(symbol.name)
+            let version = |symbol: &FileSymbol<'a>| symbol.version.map(|(version, _)| version);
+            let is_asked_for = |other: &FileSymbol<'a>| {
+                other.name == symbol.name
+                    && other.home != Home::Undefined
+                    && version(other) == version(symbol)
+            };
+            // A reference may ask for another version than the default.
+            let chosen = globals.get(symbol.name).map(|&(best, default)| match version(symbol) {
+                Some(_) if !is_asked_for(default) => all().position(is_asked_for).unwrap_or(best),
+                _ => best,
+            });
+            if let Some(best) = chosen
                 && yields
                 && symbol.binding != STB_LOCAL
                 && best != index
@@ -255,7 +266,10 @@ impl<'a> Linker<'a> {
 }
 
 fn contents(section: &FileSection) -> Contents {
-    let is_table = TABLES.iter().any(|start| section.name.starts_with(start));
+    // `.got2` and `.data.rel.ro.x` are such, but `.data.rel.rover` holds a variable.
+    let mut endings = TABLES.iter().filter_map(|start| section.name.strip_prefix(start));
+    let is_table =
+        endings.any(|ending| !ending.starts_with(|c: char| c.is_alphabetic() || c == '_'));
     if section.has(SHF_EXECINSTR) {
         Contents::Code
     } else if section.has(SHF_WRITE) && !is_table {

@@ -9,6 +9,7 @@ mod elf;
 mod flow;
 mod layout;
 mod link;
+mod members;
 mod memory;
 mod names;
 mod objdump;
@@ -26,6 +27,7 @@ use self::disassembly::Placed;
 pub use self::elf::{Header, LoadError};
 pub(crate) use self::flow::{Flow, Known, Survey, Sweep};
 use self::link::Linker;
+use self::members::Members;
 use self::memory::Memory;
 pub(crate) use self::memory::Read;
 pub use self::names::readable_name;
@@ -71,6 +73,7 @@ pub struct Image {
     memory: Memory,
     symbols: Symbols,
     outside: Outside,
+    members: Members,
     instructions: FrozenMap<Pc, Box<Placed>>,
     objdump: Option<Box<dyn Disassembler>>,
 }
@@ -108,6 +111,7 @@ impl Image {
             memory,
             symbols: Symbols { all, markers, ..Symbols::default() },
             outside,
+            members: Members::new(&units),
             instructions: FrozenMap::new(),
             objdump: Some(objdump),
         };
@@ -144,6 +148,7 @@ impl Image {
             memory: Memory::default(),
             symbols: Symbols::default(),
             outside: Outside::new(2 * TEXT_START, 0, Some(architecture)),
+            members: Members::default(),
             instructions: FrozenMap::new(),
             objdump: None,
         };
@@ -167,7 +172,7 @@ impl Image {
         let (functions, range) = (&mut self.symbols.functions, routine.start()..routine.end());
         let position = functions.partition_point(|function| function.range.start < range.start);
         let name = readable_name(&routine.name);
-        functions.insert(position, Function { name, range, start: Start::Named });
+        functions.insert(position, Function { name, range, start: Start::Named, is_sized: true });
         for instruction in routine.instructions {
             let (pc, next) = (Pc::at(instruction.address), Pc::at(instruction.end()));
             self.instructions.insert(pc, Box::new(Placed { instruction, next }));
@@ -182,6 +187,11 @@ impl Image {
     /// Whether it has no table of its own symbols, and so names only what it exports.
     pub fn is_stripped(&self) -> bool {
         self.is_stripped
+    }
+
+    /// A symbol whose meaning depends on which members of an archive a program with these takes.
+    pub(crate) fn doubtful_override(&self, roots: &[&str]) -> Option<String> {
+        self.members.in_doubt(roots)
     }
 
     /// Whether it has lost the markers that tell data among its code from instructions.

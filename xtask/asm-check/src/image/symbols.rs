@@ -49,6 +49,8 @@ pub struct Function {
     pub name: String,
     pub range: Range<u64>,
     pub start: Start,
+    /// Whether its symbol says where it ends. Otherwise it may well run on into the next.
+    pub is_sized: bool,
 }
 
 /// How it is known that a function starts somewhere.
@@ -141,13 +143,14 @@ impl Image {
             let first = code.partition_point(|named| address(named) < section.address);
             let mut starts = BTreeMap::from([(section.address, None)]);
             // A label before this is inside a function.
-            let mut covered = 0;
+            let (mut covered, mut sized) = (0, BTreeSet::new());
             for named in code[first..].iter().take_while(|named| address(named) < section.end()) {
                 let ((entry, symbol), start) = (named, address(named));
                 if entry.kind == SymbolKind::Label && start < covered {
                     continue;
                 }
                 starts.entry(start).or_default().get_or_insert(&symbol.name);
+                sized.extend((symbol.size > 0).then_some(start));
                 // A descriptor's size may be its own, and not its code's.
                 let is_sized = symbol.size > 0 && self.address_of(symbol.address) == start;
                 covered = if is_sized { start.saturating_add(symbol.size) } else { u64::MAX };
@@ -166,6 +169,7 @@ impl Image {
             functions.extend(starts.iter().zip(ends).map(|((&start, name), end)| Function {
                 name: name.map_or_else(|| section.name.clone(), |name| readable_name(name)),
                 range: start..end,
+                is_sized: name.is_none() || sized.contains(&start),
                 start: match name {
                     Some(_) => Start::Named,
                     None if !self.is_linked || is_text && unwound.contains(&start) => {
@@ -280,7 +284,8 @@ impl Image {
                 && !symbol.name.starts_with(['.', '$'])
                 && address.wrapping_sub(symbol.address) < symbol.size.max(1)
         };
-        let symbol = self.symbols.all.iter().find(holds)?;
+        // Of several names for one place, a linker's own has no size.
+        let symbol = self.symbols.all.iter().filter(holds).min_by_key(|symbol| symbol.size == 0)?;
         Some((readable_name(&symbol.name), address.wrapping_sub(symbol.address)))
     }
 
@@ -290,7 +295,8 @@ impl Image {
             let section = self.memory.section_at(address)?;
             Some((section.name.clone(), address - section.address))
         };
-        match self.variable_at(address, false).or_else(in_section) {
+        let outside = || Some((self.outside.name_at(address)?.to_owned(), 0));
+        match self.variable_at(address, false).or_else(in_section).or_else(outside) {
             Some((name, 0)) => name,
             Some((name, offset)) => format!("{name}+{offset}"),
             None => format!("{address:#x}"),

@@ -49,6 +49,7 @@ impl<W: World> Stepper<'_, W> {
         let owner = address.checked_sub(machine.thread_memory(0)).map(|at| at / THREAD_BYTES);
         let place = match (self.world.claim(address, bytes)?, owner) {
             (Claim::Shared, _) => Place::Shared,
+            (Claim::Unknown, _) => Place::Image(Read::Outside),
             (Claim::Beyond, _) => return Err(self.refuse(Unsupported::BeyondSubject)),
             (_, Some(owner)) if owner == self.thread.number as u64 => Place::Own,
             (_, Some(owner)) if owner < MAX_THREADS as u64 => {
@@ -76,12 +77,21 @@ impl<W: World> Stepper<'_, W> {
                 return Ok((Value::from(bits).depending(Dependencies::on(event)), Some(event)));
             }
             Place::Own => self.load_own(address, bytes),
-            Place::Image(Read::Constant(pointer)) if image.may_be_absent(pointer) => {
-                [pointer, 0][self.world.choose(2)].into()
+            Place::Image(Read::Constant(pointer) | Read::Initial(pointer))
+                if image.may_be_absent(pointer) && !self.world.is_present(pointer) =>
+            {
+                0.into()
             }
             Place::Image(Read::Constant(bits)) => bits.into(),
-            Place::Image(Read::Initial(_)) if flags.iter().any(|flag| flag.contains(&address)) => {
-                any
+            Place::Image(_)
+                if let Some(flag) = flags.iter().find(|flag| flag.contains(&address)) =>
+            {
+                self.world.assume(Assumption::Feature(flag.start));
+                match flag.end - flag.start {
+                    1 => Value::from(if self.world.is_present(address) { !0 } else { 0 })
+                        .low(8 * bytes),
+                    _ => any,
+                }
             }
             Place::Image(Read::Initial(bits)) => {
                 self.world.assume(Assumption::Global(address));
@@ -134,6 +144,7 @@ impl<W: World> Stepper<'_, W> {
         let Touch { address, bytes, .. } = touch;
         match place {
             Place::Shared if value.known(8 * bytes).is_none() => {
+                self.world.write_unknown(address)?;
                 return Err(self.refuse(Unsupported::UnknownStore));
             }
             Place::Shared => {
@@ -142,6 +153,8 @@ impl<W: World> Stepper<'_, W> {
             Place::Own => self.check_callers_frame(address, bytes, value)?,
             Place::Image(Read::Initial(_)) => self.world.write_global(address, bytes)?,
             Place::Image(Read::Constant(_)) => return Err(self.fault(Fault::ReadOnly)),
+            // It may hold anything already.
+            Place::Image(Read::Outside) => return Ok(None),
             Place::Image(_) | Place::Anywhere => {
                 return Err(self.refuse(Unsupported::UnmodelledStore));
             }

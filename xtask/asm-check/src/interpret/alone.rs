@@ -11,9 +11,12 @@ const MAX_INSTRUCTIONS: usize = 20_000_000;
 struct Alone<'a>(&'a Code<'a>);
 
 impl World for Alone<'_> {
-    /// The only choice is whether a weak symbol is there, and the last option is that it is not.
-    fn choose(&mut self, count: usize) -> usize {
-        count - 1
+    fn choose(&mut self, _: usize) -> usize {
+        unreachable!("nothing is shared")
+    }
+
+    fn is_present(&mut self, _: u64) -> bool {
+        false
     }
 
     fn note_guess(&mut self, site: Pc) -> Result<(), Halt> {
@@ -27,6 +30,10 @@ impl World for Alone<'_> {
     }
 
     fn write_global(&mut self, _: u64, _: u32) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    fn write_unknown(&mut self, _: u64) -> Result<(), Halt> {
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 use super::{Halt, Stepper, Value, World};
 use crate::Unsupported;
 use crate::isa::{Access, Decoded, Expr, Op, T};
-use crate::memory_model::Orders;
+use crate::memory_model::{Marks, Orders};
 
 // C's `memory_order`.
 const RELAXED: u64 = 0;
@@ -59,14 +59,27 @@ impl<W: World> Stepper<'_, W> {
             let argument = self.argument(position);
             self.set(register, argument);
         }
-        let (access, mut out) = (Access::plain(place, bytes), Decoded::default());
         let position = match operation {
             Operation::Load => 1,
             Operation::CompareExchange => 3,
             Operation::Store | Operation::Update(_) => 2,
         };
         let mut order = self.order_at(position)?;
-        out.ops.extend(before(order).map(Op::Fence));
+        // A fence orders more than a mark, so it stands in only where the machine has no marks.
+        let has_fences = self.machine.dependence.ignores_marks;
+        let (mut access, mut out) = (Access::plain(place, bytes), Decoded::default());
+        if has_fences {
+            out.ops.extend(before(order).map(Op::Fence));
+        } else {
+            access.marks.set(
+                Marks::ACQUIRE,
+                after(order).is_some() && !matches!(operation, Operation::Store),
+            );
+            access.marks.set(
+                Marks::RELEASE,
+                before(order).is_some() && !matches!(operation, Operation::Load),
+            );
+        }
         match operation {
             Operation::Load => drop(out.load(access)),
             Operation::Store => out.store(second, access),
@@ -84,7 +97,9 @@ impl<W: World> Stepper<'_, W> {
         if matches!(operation, Operation::CompareExchange) && result.is_true() != Some(true) {
             order = self.order_at(4)?;
         }
-        if let Some(orders) = after(order).filter(|_| !matches!(operation, Operation::Store)) {
+        if let Some(orders) =
+            after(order).filter(|_| has_fences && !matches!(operation, Operation::Store))
+        {
             self.run(&[Op::Fence(orders)], false)?;
         }
         // 64-bit ABIs disagree on how an unsigned word is extended.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Fault, Halt, Machine, Moved, Stepper, Thread, Value, World};
 use crate::image::{Code, Pc};
-use crate::isa::{Binary, Reg, mask, sign_extend};
+use crate::isa::{Binary, Decoded, Op, Reg, mask, sign_extend};
 
 /// Where a client's call returns to. No code lies there.
 const CLIENT: u64 = 0x0000_fff0;
@@ -17,6 +17,15 @@ pub struct Call {
     /// How many arguments are on the stack.
     pushed: usize,
     saved: Rc<[(Reg, u32, Value)]>,
+}
+
+/// A function that is not followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Callee {
+    InFile,
+    Outside,
+    /// One outside that compilers call with no room set aside for it.
+    Frameless,
 }
 
 /// The C type that a try-lock returns.
@@ -183,30 +192,53 @@ impl<W: World> Stepper<'_, W> {
         link.binary(Binary::Add, abi.return_offset.into())
     }
 
+    /// A signal may overwrite what `decoded` has left below the stack and its red zone.
+    pub(super) fn expose_stack(&mut self, decoded: &Decoded) {
+        let (machine, abi) = (self.machine, &self.machine.code.architecture.abi);
+        let may_expose =
+            |op: &Op| matches!(op, Op::Store(..)) || op.written() == Some(abi.stack_pointer);
+        if self.thread.call.is_some()
+            && decoded.ops.iter().any(may_expose)
+            && !machine.code.image.is_supplied(self.site.pointer())
+            && let Some(top) = self.thread.get(abi.stack_pointer).known(machine.word_bits())
+        {
+            let safe = top.wrapping_add_signed(abi.stack_bias).saturating_sub(abi.red_zone);
+            let stack =
+                machine.thread_memory(self.thread.number)..machine.stack_top(self.thread.number);
+            self.thread.locals.memory.forget(stack.start..safe.min(stack.end));
+        }
+    }
+
     /// Destroys all that a function which is not followed may, but its result.
-    pub(super) fn finish_call(&mut self, has_save_areas: bool) {
+    pub(super) fn finish_call(&mut self, callee: Callee) -> Result<(), Halt> {
         let code = &self.machine.code;
         let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
-        let stack_pointer = self.thread.get(abi.stack_pointer);
-        if let Some(top) = stack_pointer.known(8 * word) {
-            let bottom = self.machine.thread_memory(self.thread.number);
+        let popped = if abi.link.is_none() { word.into() } else { 0 };
+        let stack_pointer = self.thread.get(abi.stack_pointer).binary(Binary::Add, popped.into());
+        self.set(abi.stack_pointer, stack_pointer);
+        if let Some(pointer) = stack_pointer.known(8 * word) {
+            let top = pointer.wrapping_add_signed(abi.stack_bias);
+            if callee == Callee::Outside && !top.is_multiple_of(abi.call_alignment) {
+                return Err(self.fault(Fault::MisalignedStack(abi.call_alignment)));
+            }
             let memory = &mut self.thread.locals.memory;
-            memory.forget(bottom..top.wrapping_add_signed(abi.stack_bias));
+            memory.forget(self.machine.thread_memory(self.thread.number)..top);
             // Its save areas are its own, though a stub keeps the table pointer in one.
             let table = abi.table_pointer.map(|_| code.image.table());
             let areas = (abi.save_areas)(code.image.file_flags(self.site));
-            for area in areas.iter().filter(|_| has_save_areas) {
-                let [start, end] = [area.start, area.end].map(|at| top.wrapping_add_signed(at));
-                memory.forget_all_but(start..end, table);
+            for area in areas.iter().filter(|_| callee != Callee::Frameless) {
+                let [start, end] =
+                    [area.start, area.end].map(|at| (pointer - popped).wrapping_add_signed(at));
+                memory.destroy_all_but(start..end, table);
             }
         }
-        if abi.link.is_none() {
-            self.set(abi.stack_pointer, stack_pointer.binary(Binary::Add, u64::from(word).into()));
-        }
+        // A compiler that has seen the function may know that it leaves a register alone.
+        let destroyed = if callee == Callee::InFile { Value::arbitrary } else { Value::garbage };
         let is_destroyed = |&number: &u8| (abi.is_scratch)(number) && Reg(number) != abi.result;
         for number in (0..code.architecture.registers).filter(is_destroyed) {
-            self.set(Reg(number), Value::garbage(self.site.pointer() << 8 | u64::from(number)));
+            self.set(Reg(number), destroyed(self.site.pointer() << 8 | u64::from(number)));
         }
         self.thread.reservation = None;
+        Ok(())
     }
 }

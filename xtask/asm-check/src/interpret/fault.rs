@@ -10,7 +10,7 @@ pub enum Fault {
     Misaligned(u32),
     #[error("it uses the address {0:#x}, where there is no memory")]
     WildPointer(u64),
-    #[error("its address comes from a register that was never set, or that a call destroyed")]
+    #[error("its address comes from a place that was never set, or that a call destroyed")]
     GarbagePointer,
     #[error("it stores to read-only memory")]
     ReadOnly,
@@ -26,6 +26,8 @@ pub enum Fault {
     OtherReservation,
     #[error("it changes its caller's frame, {0} bytes above the stack pointer that it was given")]
     CallersFrame(i64),
+    #[error("it calls out of the file with a stack that is not aligned to {0} bytes")]
+    MisalignedStack(u64),
     #[error("it returns with another stack pointer than it was given")]
     StackPointer,
     #[error("it returns with {0} changed, which the calling convention says to keep")]

@@ -7,18 +7,22 @@ use super::{
 };
 use crate::Unsupported;
 use crate::image::{Image, Opaque};
-use crate::isa::{Access, Binary, Expr, Reg, SystemCall};
+use crate::isa::{Access, Binary, Expr, Reg, SystemCall, mask};
 
 /// From the thread pointer.
 const ERRNO: u64 = THREAD_BYTES / 8;
-/// The first thread's id, and the process's.
-const FIRST_ID: u64 = 4000;
+/// Ids are multiples of this, so that a lock which keeps only 16 bits of one is seen to lose it.
+const ID_SPACING: u64 = 0x1_0000;
+/// Those that write nothing: wait, wake, the two that requeue, and wait and wake with a set of bits.
+const FUTEX_OPERATIONS: [u64; 6] = [0, 1, 3, 4, 9, 10];
 const MAX_COPIED: u64 = 0x1000;
 
 #[derive(Clone, Copy)]
 enum Contract {
     /// It touches no shared memory, and may fail. It may write a time where these arguments point.
     Waits(&'static [usize]),
+    /// The same, if this argument counts no files, whose states it would write.
+    WaitsOnNoFile(usize, &'static [usize]),
     /// It only computes something.
     Computes,
     Aborts,
@@ -34,11 +38,12 @@ enum Contract {
 }
 
 /// By name, less any underscores in front and any `64` behind.
-const CONTRACTS: [(&str, Contract); 15] = [
-    ("sched_yield pthread_yield thrd_yield sleep usleep poll", Contract::Waits(&[])),
+const CONTRACTS: [(&str, Contract); 16] = [
+    ("sched_yield pthread_yield thrd_yield sleep usleep", Contract::Waits(&[])),
     ("nanosleep thrd_sleep clock_gettime", Contract::Waits(&[1])),
     ("clock_nanosleep", Contract::Waits(&[3])),
-    ("select", Contract::Waits(&[4])),
+    ("poll", Contract::WaitsOnNoFile(1, &[])),
+    ("select", Contract::WaitsOnNoFile(0, &[4])),
     ("gettimeofday", Contract::Waits(&[0])),
     (
         "rand random sched_getcpu divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod",
@@ -110,13 +115,12 @@ impl<W: World> Stepper<'_, W> {
         }
         // It may write to a variable of the thread's whose address it is given.
         let (machine, bits) = (self.machine, self.machine.word_bits());
-        let own =
-            machine.thread_memory(self.thread.number)..machine.stack_top(self.thread.number) - 8;
-        for position in 0..machine.code.architecture.abi.arguments.len().clamp(1, 4) {
+        let top = self.thread.get(machine.code.architecture.abi.stack_pointer).bits;
+        let own = top & mask(bits)..machine.thread_pointer(self.thread.number) + ERRNO;
+        for position in 0..4 {
             if let Some(address) = self.argument(position).known(bits).filter(|at| own.contains(at))
             {
-                let old = self.load_own(address, 4);
-                self.thread.locals.memory.store(address, 4, Value { unknown: !0, ..old });
+                self.thread.locals.memory.forget_variable(address);
             }
         }
         self.set(machine.code.architecture.abi.result, Value::UNKNOWN);
@@ -127,9 +131,10 @@ impl<W: World> Stepper<'_, W> {
         let result = match (contract(name), atomic_calls::parse(name)) {
             (Some(contract), _) => {
                 let assumption = match contract {
-                    Contract::Waits(_) | Contract::Aborts | Contract::SystemCall => {
-                        Assumption::Opaque
-                    }
+                    Contract::Waits(_)
+                    | Contract::WaitsOnNoFile(..)
+                    | Contract::Aborts
+                    | Contract::SystemCall => Assumption::Opaque,
                     _ => Assumption::Contract,
                 };
                 self.world.assume(assumption(name.to_owned()));
@@ -179,16 +184,25 @@ impl<W: World> Stepper<'_, W> {
                 // A status, which is no address.
                 Value::garbage(self.site.pointer())
             }
+            Contract::WaitsOnNoFile(count, times) => match arguments[count].known(32) {
+                Some(0) => self.keep(Contract::Waits(times), arguments, has_wide_time)?,
+                _ => return Err(self.refuse(Unsupported::Files)),
+            },
             Contract::Computes => Value::UNKNOWN,
             Contract::Aborts => return Err(self.fault(Fault::Crash)),
             Contract::SystemCall => match self.system_call_numbered(arguments[0])? {
-                SystemCall::Futex => self.keep(Contract::Waits(&[]), &[], false)?,
+                SystemCall::Futex => match arguments[2].known(7) {
+                    Some(operation) if FUTEX_OPERATIONS.contains(&operation) => {
+                        self.keep(Contract::Waits(&[]), &[], false)?
+                    }
+                    _ => return Err(self.refuse(Unsupported::FutexOperation)),
+                },
                 call => self.keep_system_call(call, &arguments[1..])?,
             },
             Contract::ErrnoAddress => (thread_pointer + ERRNO).into(),
             Contract::ThreadPointer => thread_pointer.into(),
-            Contract::ThreadId => (FIRST_ID + number as u64).into(),
-            Contract::ProcessId => FIRST_ID.into(),
+            Contract::ThreadId => (ID_SPACING * (2 + number as u64)).into(),
+            Contract::ProcessId => ID_SPACING.into(),
             Contract::ThreadVariable => {
                 let pair = self.known_argument(arguments[0])?;
                 let module = self.load(&at(pair, word))?;

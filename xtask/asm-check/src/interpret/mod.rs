@@ -74,7 +74,9 @@ pub(crate) enum Assumption {
     Contract(String),
     /// A writable global started as the file has it.
     Global(u64),
-    /// So did a thread's own variable, at this offset from the thread pointer.
+    /// A global says what the CPU has, and was tried both ways.
+    Feature(u64),
+    /// A thread's own variable, at this offset from its thread pointer, started as the file has it.
     ThreadLocal(u64),
 }
 
@@ -103,6 +105,8 @@ pub(crate) enum Claim {
     Shared,
     /// It is near what the world models, but not a part of that.
     Beyond,
+    /// A global that is given unknown values, and so may hold anything.
+    Unknown,
     None,
 }
 
@@ -110,6 +114,8 @@ pub(crate) enum Claim {
 pub(crate) trait World {
     /// One of `count` options, each of which will be tried.
     fn choose(&mut self, count: usize) -> usize;
+    /// Whether a symbol or CPU feature is there. The answer for one address never changes.
+    fn is_present(&mut self, address: u64) -> bool;
     /// A branch went one way on a value that is not known.
     fn note_guess(&mut self, site: Pc) -> Result<(), Halt>;
     fn assume(&mut self, assumption: Assumption);
@@ -117,6 +123,8 @@ pub(crate) trait World {
     /// The thread is about to store to a global that is not shared. If this returns, it keeps that
     /// global to itself.
     fn write_global(&mut self, address: u64, bytes: u32) -> Result<(), Halt>;
+    /// It is about to store an unknown value to shared memory. That is refused if this returns.
+    fn write_unknown(&mut self, address: u64) -> Result<(), Halt>;
     /// The value, and the event.
     fn load(&mut self, origin: Origin, touch: Touch) -> Result<(u64, usize), Halt>;
     /// `partner` is the load of the same atomic update.

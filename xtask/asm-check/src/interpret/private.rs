@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::Value;
 use crate::isa::Binary;
 
+/// The largest variable that a function which is not followed is taken to write.
+const VARIABLE_BYTES: u64 = 64;
+
 #[derive(Clone, Default)]
 pub struct Private {
     /// Oldest first.
@@ -25,15 +28,38 @@ impl Private {
 
     /// Drops the stores that lie wholly in `range`.
     pub fn forget(&mut self, range: Range<u64>) {
-        self.forget_all_but(range, None);
+        self.stores.retain(|(old, _)| old.start < range.start || old.end > range.end);
     }
 
-    /// The same, but for those of the value `kept`.
-    pub fn forget_all_but(&mut self, range: Range<u64>, kept: Option<u64>) {
-        let is_kept = |value: &Value| kept.is_some() && value.known(64) == kept;
-        self.stores.retain(|(old, value)| {
-            old.start < range.start || old.end > range.end || is_kept(value)
+    /// Makes garbage of the stores that lie wholly in `range`, unless they hold `kept`.
+    pub fn destroy_all_but(&mut self, range: Range<u64>, kept: Option<u64>) {
+        for (place, value) in &mut self.stores {
+            let is_kept = kept.is_some() && value.known(64) == kept;
+            if range.start <= place.start && place.end <= range.end && !is_kept {
+                *value = Value::garbage(place.start).low(8 * (place.end - place.start) as u32);
+            }
+        }
+    }
+
+    /// Makes unknown the variable at `address`. Its size is not known, so it is taken to end at the
+    /// first pointer or saved register after its start.
+    pub fn forget_variable(&mut self, address: u64) {
+        let near =
+            |place: &Range<u64>| address < place.end && place.start < address + VARIABLE_BYTES;
+        let is_field =
+            |value: &Value| value.unknown == 0 && (value.bits as i32).unsigned_abs() < 0x1_0000;
+        let ends = self.stores.iter().filter(|(place, value)| {
+            near(place)
+                && place.start > address
+                && !is_field(value)
+                && !value.is_copy_of(Value::UNKNOWN, 8)
         });
+        let end = ends.map(|(place, _)| place.start).min().unwrap_or(u64::MAX);
+        for (place, value) in
+            self.stores.iter_mut().filter(|(place, _)| near(place) && place.start < end)
+        {
+            *value = Value::UNKNOWN.low(8 * (place.end - place.start) as u32);
+        }
     }
 
     pub fn forget_counters(&mut self, earlier: &Self) {

@@ -1,5 +1,6 @@
 //! Runs one instruction, and moves on from it.
 
+use super::convention::Callee;
 use super::library::is_frameless;
 use super::{Fault, Halt, Jump, Machine, Origin, Provenance, Stepper, Thread, Value, World};
 use crate::Unsupported;
@@ -47,6 +48,7 @@ impl<W: World> Stepper<'_, W> {
         let step = code.step(self.site)?.ok_or_else(|| self.fault(Fault::RunsOff))?;
         let decoded = step.decoded.as_ref().map_err(|what| self.refuse(what.clone()))?;
         let jump = self.run(&decoded.ops, decoded.jumps())?;
+        self.expose_stack(decoded);
         let after_slot = || match code.step(step.next)? {
             Some(slot) => Ok(slot.next),
             None => Err(Halt::Fault(Fault::RunsOff, self.site)),
@@ -174,14 +176,16 @@ impl<W: World> Stepper<'_, W> {
             Destination::Outside(name) => self.call_library(name)?,
             _ => return Err(self.fault(Fault::WildJump(pointer))),
         }
-        let is_frameless = matches!(destination, Destination::Outside(name) if is_frameless(name));
-        self.finish_call(!is_frameless);
+        self.finish_call(match destination {
+            Destination::Outside(name) if is_frameless(name) => Callee::Frameless,
+            _ if code.image.is_supplied(code.image.address_of(pointer)) => Callee::Outside,
+            _ => Callee::InFile,
+        })?;
         // A call that ends its function is one that the compiler knew not to return.
-        let body = code.image.body_around(self.site);
-        if back
-            .known(self.machine.word_bits())
-            .is_some_and(|back| code.image.address_of(back) == body.end)
-        {
+        let function = code.image.function_at(code.image.address_of(self.site.pointer()));
+        let end = function.filter(|function| function.is_sized).map(|function| function.range.end);
+        let address = back.known(self.machine.word_bits()).map(|back| code.image.address_of(back));
+        if matches!(destination, Destination::Opaque(..)) && end.is_some() && address == end {
             return Err(Halt::Left);
         }
         let moved = self.jump(Jump { site: self.site, to: back, is_call: false }, following)?;

@@ -17,6 +17,10 @@ pub struct Abi {
     pub stack_pointer: Reg,
     /// What takes the stack pointer to the top of the stack.
     pub stack_bias: i64,
+    /// How many bytes below the top a signal leaves alone.
+    pub red_zone: u64,
+    /// What the top is a multiple of, before a call.
+    pub call_alignment: u64,
     /// With none, the return address is pushed.
     pub link: Option<Reg>,
     /// From the link's value to where the call returns.

@@ -8,6 +8,7 @@ use super::Instruction;
 /// The further conditions of one architecture.
 pub struct PairRules {
     pub allows_fence: bool,
+    pub allows_refetch: bool,
     pub allows_prefetch: bool,
     pub allows_indirect_jump: bool,
     /// The most bytes that the code from one to the other may span.
@@ -15,18 +16,22 @@ pub struct PairRules {
     /// The most instructions that the pair and its retry may span. If there is such a limit, the
     /// retry is held to the same conditions, and only it may jump backwards.
     pub constrained_loop: Option<usize>,
-    /// What else is wrong with an instruction, given the load-linked that is open.
-    pub objection: fn(&Instruction, &Instruction) -> Option<&'static str>,
+    /// What else an instruction is, that may cost the reservation.
+    pub objection: fn(&Instruction) -> Option<&'static str>,
+    /// Why an instruction is likely to be a slip, given the load-linked that is open.
+    pub suspicion: fn(&Instruction, &Instruction) -> Option<&'static str>,
 }
 
 impl PairRules {
     /// No further condition.
     pub const NONE: Self = Self {
         allows_fence: true,
+        allows_refetch: true,
         allows_prefetch: true,
         allows_indirect_jump: true,
         most_bytes: None,
         constrained_loop: None,
-        objection: |_, _| None,
+        objection: |_| None,
+        suspicion: |_, _| None,
     };
 }

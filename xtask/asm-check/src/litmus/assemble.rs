@@ -94,6 +94,7 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
     let loops = source.threads.iter().map(Thread::loops).max().unwrap_or(0).max(1);
     let program = Program {
         memory: scope.memory.0.into_iter().enumerate().map(location).collect(),
+        unknown: Vec::new(),
         surroundings: SHARED_START..2 * SHARED_START,
         // Each location has one size of access, so its byte order does not show.
         is_big_endian: false,

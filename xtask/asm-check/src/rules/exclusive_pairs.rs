@@ -12,8 +12,7 @@ use crate::isa::{Access, Expr, Op, Reg};
 pub struct Pairs<'a> {
     pub code: &'a Code<'a>,
     pub flow: &'a Flow,
-    /// Whether a fence is let be where the manual allows it.
-    pub allows_fence: bool,
+    pub is_lenient: bool,
     pub findings: &'a mut Vec<(Pc, Rule)>,
     /// The first instruction inside a pair that is not known.
     pub refusal: &'a mut Option<Refusal>,
@@ -36,6 +35,39 @@ impl<'a> Pairs<'a> {
         self.ops(pc).iter().any(Op::is_exclusive)
     }
 
+    /// What an instruction that is no branch needs in order to run.
+    fn condition(&self, pc: Pc) -> Option<&'a Expr> {
+        match self.ops(pc) {
+            [Op::Only(condition), rest @ ..]
+                if !matches!(rest, [Op::Jump { is_call: false, .. }]) =>
+            {
+                Some(condition)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `pc` ends whatever pair is open, on any path on which `store` runs.
+    fn ends_pair(&self, pc: Pc, store: Pc) -> bool {
+        let may_be_skipped = self.linked_load(pc).is_some()
+            && self.condition(pc).is_some_and(|own| Some(own) != self.condition(store));
+        self.is_half(pc) && !may_be_skipped
+    }
+
+    /// Whether `pc` runs only when `store` does not, by a condition that nothing in `between` changes.
+    fn excludes(&self, pc: Pc, between: &BTreeSet<Pc>, store: Pc) -> bool {
+        let (Some(own), Some(other)) = (self.condition(pc), self.condition(store)) else {
+            return false;
+        };
+        let changes =
+            |later: &Pc| self.ops(*later).iter().filter_map(Op::written).any(|r| own.reads(r));
+        (*own == other.clone().equals_zero() || *other == own.clone().equals_zero())
+            && !self
+                .following(pc, |later| !between.contains(&later))
+                .intersection(between)
+                .any(changes)
+    }
+
     fn writes(&self, pc: Pc, register: Reg) -> bool {
         self.ops(pc).iter().any(|op| op.written() == Some(register))
     }
@@ -51,13 +83,13 @@ impl<'a> Pairs<'a> {
         seen
     }
 
-    /// Those of `open` that are no half of a pair, and lead to `goal` without passing one.
+    /// Those of `open` that end no pair, and lead to `goal` without passing one that does.
     fn leading_to(&self, goal: Pc, open: &BTreeSet<Pc>) -> BTreeSet<Pc> {
         let mut found = BTreeSet::new();
         loop {
             let leads = |pc: &&Pc| {
                 !found.contains(*pc)
-                    && !self.is_half(**pc)
+                    && !self.ends_pair(**pc, goal)
                     && self
                         .flow
                         .after(**pc)
@@ -77,9 +109,14 @@ impl<'a> Pairs<'a> {
             if self.linked_load(load).is_none() {
                 continue;
             }
-            let open = self.following(load, |pc| self.is_half(pc));
+            let is_sure = |pc| self.conditional_store(pc).is_some() || self.condition(pc).is_none();
+            let open = self.following(load, |pc| self.is_half(pc) && is_sure(pc));
             for &store in &open {
-                if self.conditional_store(store).is_some() {
+                if self.conditional_store(store).is_none() {
+                    continue;
+                }
+                let open = self.following(load, |pc| self.ends_pair(pc, store));
+                if open.contains(&store) {
                     let between = self.leading_to(store, &open);
                     self.check_between(load, &between, store);
                     self.check_addresses(load, &between, store);
@@ -88,18 +125,24 @@ impl<'a> Pairs<'a> {
                 }
             }
         }
-        for &store in halves.filter(|pc| !paired.contains(pc)) {
-            if self.conditional_store(store).is_some() {
+        for &store in halves {
+            if self.conditional_store(store).is_none() {
+                continue;
+            }
+            if !paired.contains(&store) {
                 self.findings.push((store, Rule::Unpaired));
+            } else if self.following(store, |pc| self.linked_load(pc).is_some()).contains(&store) {
+                self.findings.push((store, Rule::StaleRetry));
             }
         }
         Ok(())
     }
 
-    fn intruder(&self, pc: Pc, load: Pc) -> Option<Intruder> {
+    fn intruder(&self, pc: Pc) -> Option<Intruder> {
         let (rules, ops) = (&self.code.architecture.pairs, self.ops(pc));
         // A return that is not taken is no jump.
-        let is_conditional = ops.iter().any(|op| matches!(op, Op::Only(_)));
+        let is_conditional = ops.iter().any(|op| matches!(op, Op::Only(_)))
+            && self.flow.after(pc) == [self.code.reached(pc).next];
         let of_op = |op: &Op| match op {
             Op::Jump { is_call: true, .. } => Some(Intruder::Call),
             Op::Jump { to: Expr::Const(_), .. } => None,
@@ -109,11 +152,14 @@ impl<'a> Pairs<'a> {
             Op::SystemCall => Some(Intruder::SystemCall),
             Op::ClearReservation => Some(Intruder::Clear),
             Op::Prefetch if !rules.allows_prefetch => Some(Intruder::Prefetch),
-            Op::Fence(_) | Op::Refetch if !rules.allows_fence => Some(Intruder::Fence),
+            Op::Fence(_) if !rules.allows_fence => Some(Intruder::Fence),
+            Op::Refetch if !rules.allows_refetch => Some(Intruder::Fence),
+            // It either starts a pair of its own, or is skipped.
+            Op::Load(..) if op.is_exclusive() => None,
             _ => op.access().map(|_| Intruder::Access),
         };
-        let [own, open] = [pc, load].map(|pc| &self.code.reached(pc).instruction);
-        ops.iter().find_map(of_op).or_else(|| (rules.objection)(own, open).map(Intruder::Other))
+        let other = || (rules.objection)(&self.code.reached(pc).instruction).map(Intruder::Other);
+        ops.iter().find_map(of_op).or_else(other)
     }
 
     fn check_between(&mut self, load: Pc, between: &BTreeSet<Pc>, store: Pc) {
@@ -121,12 +167,18 @@ impl<'a> Pairs<'a> {
         for &pc in between {
             let goes_back = |next: &Pc| *next <= pc && (between.contains(next) || *next == store);
             let is_fence = self.ops(pc).iter().any(|op| matches!(op, Op::Fence(_) | Op::Refetch));
-            if let Some(intruder) = self.intruder(pc, load) {
+            let [own, open] = [pc, load].map(|pc| &self.code.reached(pc).instruction);
+            let suspicion = (self.code.architecture.pairs.suspicion)(own, open);
+            if self.excludes(pc, between, store) {
+                continue;
+            } else if let Some(intruder) = self.intruder(pc) {
                 self.findings.push((pc, Rule::InsidePair(intruder)));
             } else if is_constrained && self.flow.after(pc).iter().any(goes_back) {
                 self.findings.push((pc, Rule::InsidePair(Intruder::BackwardBranch)));
-            } else if is_fence && !self.allows_fence {
+            } else if is_fence && !self.is_lenient {
                 self.findings.push((pc, Rule::FenceInsidePair));
+            } else if let Some(why) = suspicion.filter(|_| !self.is_lenient) {
+                self.findings.push((pc, Rule::Suspicious(why)));
             } else if let Err(what) = &self.code.reached(pc).decoded {
                 self.refusal.get_or_insert_with(|| self.code.refuse(pc, what.clone()));
             }
@@ -172,7 +224,7 @@ impl<'a> Pairs<'a> {
         if rules.constrained_loop.is_some() {
             let retry = self.leading_to(load, &self.after_failure(store));
             for &pc in &retry {
-                self.findings.extend(self.intruder(pc, load).map(|i| (pc, Rule::InsideRetry(i))));
+                self.findings.extend(self.intruder(pc).map(|i| (pc, Rule::InsideRetry(i))));
             }
             all.extend(retry);
         }

@@ -33,6 +33,10 @@ pub enum Rule {
     InsideRetry(Intruder),
     #[error("a fence between load-linked and store-conditional can livelock some CPUs")]
     FenceInsidePair,
+    #[error("{0}")]
+    Suspicious(&'static str),
+    #[error("it can be tried again with no new load-linked, and then fails for ever")]
+    StaleRetry,
     #[error("its loop spans more than {0} instructions, so the store may fail for ever")]
     LongLoop(usize),
     #[error("it spans more than {0} bytes with its load-linked, so it may fail for ever")]

@@ -29,9 +29,9 @@ pub struct Rules<'a> {
     pub cpu: Option<&'static Cpu>,
     /// What it must not be given all the same.
     pub forbidden: &'a [Forbidden],
-    /// A fence between a load-linked and its store is legal on most architectures, but has been
-    /// reported to livelock.
-    pub allows_fence_in_pair: bool,
+    /// Whether a pair may hold what its manual allows and lock-core avoids: a fence, which has been
+    /// reported to livelock, or what is likely to be a slip.
+    pub is_lenient: bool,
 }
 
 /// What a scan looked at and found.
@@ -52,7 +52,7 @@ impl Rules<'_> {
         let entries: Vec<_> =
             image.every_entry().into_iter().filter(|&pc| !code.is_opaque(pc)).collect();
         let flow = Survey { sweep: Sweep::Everything, ..survey(&code) }.from(entries.clone())?;
-        self.scan(&code, &entries, &flow, Vec::new())
+        self.scan(&code, &entries, &flow, &Report::default())
     }
 
     /// Checks what these functions can reach, and adds the faults that `report` met in running them.
@@ -69,8 +69,7 @@ impl Rules<'_> {
         survey(&code)
             .extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
         flow.swept.retain(|pc| !report.notes.executed.contains(pc));
-        let faults = report.faults.iter().map(|(pc, fault)| (*pc, Rule::Fault(fault.clone())));
-        self.scan(&code, &entries, &flow, faults.collect())
+        self.scan(&code, &entries, &flow, report)
     }
 
     /// Why the CPU may not be given `instruction`, if there is a reason.
@@ -90,10 +89,10 @@ impl Rules<'_> {
         code: &Code,
         entries: &[Pc],
         flow: &Flow,
-        faults: Vec<(Pc, Rule)>,
+        report: &Report,
     ) -> Result<Scan, Refusal> {
         let (mut found, mut refusal) = (Vec::new(), None);
-        let guarded = guarded(code, entries, flow)?;
+        let guarded = guarded(code, entries, flow, report)?;
         for pc in flow.reached() {
             let step = code.reached(pc);
             let is_supplied = code.image.is_supplied(step.instruction.address);
@@ -114,14 +113,15 @@ impl Rules<'_> {
                 }
             }
         }
-        let (allows_fence, findings) = (self.allows_fence_in_pair, &mut found);
-        Pairs { code, flow, allows_fence, findings, refusal: &mut refusal }.check()?;
+        let (is_lenient, findings) = (self.is_lenient, &mut found);
+        Pairs { code, flow, is_lenient, findings, refusal: &mut refusal }.check()?;
         let is_doubtful =
             |(pc, rule): &mut (Pc, Rule)| flow.swept.contains(pc) && may_be_data(code.image, rule);
         for (pc, _) in found.extract_if(.., is_doubtful) {
             refusal.get_or_insert_with(|| code.refuse(pc, Unsupported::Bytes));
         }
         let lost = |&(pc, register)| (pc, Rule::Fault(Fault::lost(code, pc, register)));
+        let faults = report.faults.iter().map(|(pc, fault)| (*pc, Rule::Fault(fault.clone())));
         found.extend(flow.breaches.iter().map(lost).chain(faults));
         found.sort_by_key(|(pc, _)| *pc);
         let mut findings = Vec::new();
@@ -145,10 +145,17 @@ fn may_be_data(image: &Image, rule: &Rule) -> bool {
     image.has_lost_markers() || matches!(rule, Rule::Lacking { lack: Lack::Unlisted, .. })
 }
 
-/// The atomic instructions that run only once the CPU has been asked for them.
-fn guarded(code: &Code, entries: &[Pc], flow: &Flow) -> Result<BTreeSet<Pc>, Refusal> {
+/// The instructions that run only once the CPU has been asked for them.
+fn guarded(
+    code: &Code,
+    entries: &[Pc],
+    flow: &Flow,
+    report: &Report,
+) -> Result<BTreeSet<Pc>, Refusal> {
     let mut tests = survey(code).feature_tests(flow)?;
     if !tests.flags.is_empty() {
+        // One that the lock itself sets says nothing of the CPU.
+        tests.flags.retain(|flag| !report.written_globals.contains(flag));
         let assumed = |address, _| tests.flags.contains(&address).then_some(0);
         let on_old_cpu = Survey { assumed: &assumed, sweep: Sweep::Never, ..survey(code) };
         let reached = on_old_cpu.from(entries.iter().copied())?;

@@ -31,7 +31,7 @@ fn findings(source: &str) -> String {
         oldest_cpu: "old",
         cpu: None,
         forbidden: &[],
-        allows_fence_in_pair: false,
+        is_lenient: false,
     };
     let scan = rules.scan_all(&image(source), &|_| None).unwrap();
     scan.findings.iter().map(ToString::to_string).collect()

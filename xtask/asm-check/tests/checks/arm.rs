@@ -54,13 +54,8 @@ fn a_jump_after_setting_the_link_by_hand_is_a_call() {
     let source =
         "it: push {r4, lr}; mvn r3, #61440; mov lr, pc; sub pc, r3, #95; dmb ish; pop {r4, pc}";
     let cpu = Some(Arm.cpu("armv6").unwrap());
-    let rules = Rules {
-        instruction_set: Arm,
-        oldest_cpu: "old",
-        cpu,
-        forbidden: &[],
-        allows_fence_in_pair: false,
-    };
+    let rules =
+        Rules { instruction_set: Arm, oldest_cpu: "old", cpu, forbidden: &[], is_lenient: false };
     // Only what follows the call is at fault: the kernel's own barrier suits its CPU.
     let findings =
         rules.scan_all(&Image::from_text(Arm, false, source), &|_| None).unwrap().findings;

@@ -20,13 +20,8 @@ fn audit(instruction_set: InstructionSet, source: &str, check: Check) -> String 
         S390x | Sparc64 => (MemoryModel::Tso, true),
         X86 | X86_64 => (MemoryModel::Tso, false),
     };
-    let rules = Rules {
-        instruction_set,
-        oldest_cpu: "",
-        cpu: None,
-        forbidden: &[],
-        allows_fence_in_pair: true,
-    };
+    let rules =
+        Rules { instruction_set, oldest_cpu: "", cpu: None, forbidden: &[], is_lenient: true };
     let audit =
         match check.run(&Image::from_text(instruction_set, is_big_endian, source), &rules, model) {
             Ok(audit) => audit,
@@ -221,8 +216,8 @@ fn a_function_in_the_file_is_followed_whatever_its_name() {
 #[test]
 fn a_function_that_is_not_followed_may_write_where_it_is_pointed() {
     let stops =
-        "movl $0x0,-0x8(%rsp); sub $0x10,%rsp; lea 0x8(%rsp),%rdi; call @nap; add $0x10,%rsp;
-                 cmpl $0x0,-0x8(%rsp); jne @2";
+        "sub $0x10,%rsp; movl $0x0,0x8(%rsp); movl $0x0,0xc(%rsp); lea 0x8(%rsp),%rsi; call @nap;
+                 mov 0xc(%rsp),%eax; add $0x10,%rsp; test %eax,%eax; jne @2";
     let check = Check { acquires: vec![("take", Acquire::Waits)], opaque: vec!["nap"], ..LOCK };
     expect(audit(X86_64, &waiting(stops), check), "fails: take: mutual exclusion");
 }
@@ -306,6 +301,8 @@ fn each_thread_has_an_identity_of_its_own() {
     for identity in ["call @pthread_self", "call @gettid", "mov %fs:0x0,%rax", "mov %rsp,%rax"] {
         expect(lock(X86_64, &source(identity), Acquire::Waits), "");
     }
+    let cut = source("call @gettid; movzwl %ax,%eax");
+    expect(lock(X86_64, &cut, Acquire::Waits), "fails: take: mutual exclusion");
     expect(lock(X86_64, &source("call @getpid"), Acquire::Waits), "fails: take: mutual exclusion");
 }
 
@@ -322,4 +319,55 @@ fn a_call_to_libatomic_orders_what_its_argument_asks_for() {
     {
         expect(lock(RiscV64, &source(order), Acquire::Waits), expected);
     }
+}
+
+#[test]
+fn nothing_lasts_below_the_stack_and_its_red_zone() {
+    let parked = |offset: &str| {
+        format!("mov %rbx,{offset}(%rsp); xor %ebx,%ebx; mfence; mov {offset}(%rsp),%rbx; ret")
+    };
+    expect(fence(X86_64, &parked("-0x80")), "");
+    expect(fence(X86_64, &parked("-0x88")), "`%rbx` changed");
+    expect(
+        fence(AArch64, "str x19, [sp, #-16]!; mov x19, #0x0; dmb ish; ldr x19, [sp], #16; ret"),
+        "",
+    );
+    expect(
+        fence(AArch64, "stur x19, [sp, #-16]; mov x19, #0x0; dmb ish; ldur x19, [sp, #-16]; ret"),
+        "`x19` changed",
+    );
+}
+
+#[test]
+fn a_call_out_of_the_file_needs_an_aligned_stack_and_its_save_areas() {
+    let found = lock(X86_64, &waiting("push %rax; call @sched_yield; pop %rax"), Acquire::Waits);
+    expect(found, "a stack that is not aligned to 16 bytes");
+    let frameless =
+        "mflr r0; std r0,16(r1); bl @sched_yield; nop; ld r0,16(r1); mtlr r0; sync; blr";
+    expect(fence(PowerPc64, frameless), "or that a call destroyed");
+}
+
+#[test]
+fn a_contract_covers_only_calls_that_write_nothing_else() {
+    for (code, expected) in [
+        ("xor %esi,%esi; call @poll", ""),
+        ("mov $0x1,%esi; call @poll", "doubt: a wait for files"),
+        ("mov $0xca,%edi; mov $0x80,%edx; call @syscall", ""),
+        ("mov $0xca,%edi; mov $0x85,%edx; call @syscall", "doubt: a futex operation"),
+    ] {
+        expect(lock(X86_64, &waiting(code), Acquire::Waits), expected);
+    }
+}
+
+#[test]
+fn a_guess_in_one_call_excuses_no_crash_in_the_next() {
+    let source = "take: push %rdi; call @rand; pop %rdi; test %eax,%eax; je @1; pause;
+                  1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; jne @1; ret; give: ud2";
+    expect(lock(X86_64, source, Acquire::Waits), "give: `ud2`: it stops the program");
+}
+
+#[test]
+fn a_call_to_libatomic_is_no_fence() {
+    let source = "push %rax; mov %rsp,%rdi; mov $0x5,%esi; call @__atomic_load_4; pop %rax; ret";
+    expect(fence(X86_64, source), "fails: it: orders store-load");
 }

@@ -195,7 +195,7 @@ fn arm_conditional_execution_and_the_cp15_barrier() {
 #[test]
 fn powerpc_keeps_a_dependency_through_the_stack() {
     let source =
-        "take: li r6,1; 1: lwarx r5,0,r3; stwcx. r6,0,r3; bne- @1; stw r5,-8(r1); lwz r7,-8(r1);
+        "take: li r6,1; 1: lwarx r5,0,r3; stwcx. r6,0,r3; bne- @1; stw r5,4(r1); lwz r7,4(r1);
                   cmpwi cr7,r7,0; bne cr7,@1; isync; blr;
                   give: li r0,0; lwsync; stw r0,0(r3); blr";
     sound_until(

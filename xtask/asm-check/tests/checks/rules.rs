@@ -2,14 +2,8 @@ use asm_check::InstructionSet::{self, *};
 use asm_check::image::Image;
 use asm_check::rules::Rules;
 
-fn scan(instruction_set: InstructionSet, source: &str, allows_fence_in_pair: bool) -> String {
-    let rules = Rules {
-        instruction_set,
-        oldest_cpu: "old",
-        cpu: None,
-        forbidden: &[],
-        allows_fence_in_pair,
-    };
+fn scan(instruction_set: InstructionSet, source: &str, is_lenient: bool) -> String {
+    let rules = Rules { instruction_set, oldest_cpu: "old", cpu: None, forbidden: &[], is_lenient };
     let image = Image::from_text(instruction_set, true, &format!("it: {source}"));
     match rules.scan_all(&image, &|_| None) {
         Ok(scan) => scan.findings.iter().map(ToString::to_string).collect(),
@@ -59,6 +53,10 @@ fn each_manual_has_its_own_conditions() {
     let nops = |count| vec!["nop"; count].join("; ");
     for (instruction_set, pair, inside, expected) in [
         (AArch64, aarch64, "dmb ish", ""),
+        (AArch64, aarch64, "isb", "a fence between"),
+        (Arm, arm, "ldr r4, [sp]; ldrexne r1, [r0]", "a memory access"),
+        (Arm, arm, "adr r4, @2; bxeq r4; nop; 2: nop", "an indirect jump"),
+        (PowerPc, powerpc, "isync", ""),
         (AArch64, aarch64, "clrex", "clearing the reservation"),
         (AArch64, aarch64, "prfm pstl1keep, [x0]", "a prefetch"),
         (AArch64, aarch64, "msr tpidr_el0, x4", "a write to a system register"),
@@ -83,6 +81,28 @@ fn each_manual_has_its_own_conditions() {
             found.contains(expected) && found.is_empty() == expected.is_empty(),
             "{inside}: {found}"
         );
+    }
+}
+
+#[test]
+fn a_retry_starts_again_from_the_load_linked() {
+    let retrying = |from| format!("1: ldxr w1, [x0]; 2: stxr w3, w2, [x0]; cbnz w3, @{from}; ret");
+    assert_eq!(scan(AArch64, &retrying(1), true), "");
+    assert!(scan(AArch64, &retrying(2), true).contains("with no new load-linked"));
+}
+
+#[test]
+fn an_access_that_runs_only_when_the_store_does_not_is_outside_the_pair() {
+    let with = |inside: &str| {
+        scan(
+            Arm,
+            &format!("ldrex r1, [r0]; cmp r1, #0; {inside}; strexeq r3, r2, [r0]; bx lr"),
+            true,
+        )
+    };
+    assert_eq!(with("ldrne r4, [sp]"), "");
+    for inside in ["ldreq r4, [sp]", "ldrne r4, [sp]; cmp r2, #0"] {
+        assert!(with(inside).contains("a memory access"), "{inside}");
     }
 }
 

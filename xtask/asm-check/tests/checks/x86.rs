@@ -61,7 +61,7 @@ fn exit_does_not_run_on_into_the_next_function() {
             oldest_cpu: "old",
             cpu: None,
             forbidden: &[],
-            allows_fence_in_pair: false,
+            is_lenient: false,
         };
         rules.scan_all(&Image::from_text(X86, false, &source), &|_| None).unwrap().findings.len()
     };

@@ -24,8 +24,17 @@ const MAX_INSTRUCTIONS: usize = 5_000_000;
 pub struct Run {
     pub traces: Vec<Trace>,
     pub stores: BTreeSet<Store>,
-    /// The address and size of a global that it stores to, and that must be made a location.
-    pub written_global: Option<(u64, u32)>,
+    /// Why the run stopped short, and must start again.
+    pub discovery: Option<Discovery>,
+}
+
+/// What a run finds out about a global.
+#[derive(Clone, Copy)]
+pub enum Discovery {
+    /// It is stored to, at this address and with so many bytes, and so must be a location.
+    Written(u64, u32),
+    /// This location is given an unknown value, and so cannot be one.
+    Unknown(usize),
 }
 
 /// What runs have come across, on any path.
@@ -42,8 +51,10 @@ struct Path {
     /// The client's next step.
     step: usize,
     loops: Loops,
-    /// Whether it has branched on something unknown, and so may be impossible.
+    /// Whether its current call has branched on something unknown, and so may be impossible.
     has_guessed: bool,
+    /// Which symbols and CPU features it has found to be there, by address.
+    presence: Vec<(u64, bool)>,
     /// By location: the last value that this thread stored, and what it has seen there.
     seen: Vec<(u64, Clock)>,
 }
@@ -74,7 +85,7 @@ pub fn run(
 ) -> Result<Run, Refusal> {
     let seen = program.memory.iter().map(|location| (location.initial, Clock::default())).collect();
     let (trace, loops, run, choices) = Default::default();
-    let path = Path { trace, step: 0, loops, has_guessed: false, seen };
+    let path = Path { trace, step: 0, loops, has_guessed: false, presence: Vec::new(), seen };
     let mut pending = vec![(Thread::new(machine, number), path.clone(), Vec::new())];
     let mut runner =
         Runner { machine, program, stored, number, notes, run, path, choices, choices_made: 0 };
@@ -95,7 +106,7 @@ pub fn run(
             match progress {
                 Ok(None) => {}
                 Ok(Some(ending)) => break ending,
-                Err(Halt::Left) if runner.run.written_global.is_some() => return Ok(runner.run),
+                Err(Halt::Left) if runner.run.discovery.is_some() => return Ok(runner.run),
                 Err(Halt::Left) => break Ending::Left,
                 // Giving up loudly after a wait is no crash, nor is a check of something unknown.
                 Err(Halt::Fault(Fault::Crash, _))
@@ -165,6 +176,7 @@ impl Runner<'_> {
             return Ok(Some(Ending::Finished));
         };
         (self.path.step, self.path.loops) = (self.path.step + 1, Loops::default());
+        self.path.has_guessed = false;
         let origin = Origin { site: None, control: thread.control };
         let whole = |location: usize| {
             let (address, bytes) =

@@ -1,7 +1,7 @@
 //! Shared memory, as one thread sees it while it runs alone.
 
-use super::Runner;
 use super::loops::Activity;
+use super::{Discovery, Runner};
 use crate::Refusal;
 use crate::explore::Location;
 use crate::explore::stored::Store;
@@ -82,6 +82,15 @@ impl World for Runner<'_> {
         self.choices[self.choices_made - 1].0
     }
 
+    fn is_present(&mut self, address: u64) -> bool {
+        if let Some(&(_, known)) = self.path.presence.iter().find(|(other, _)| *other == address) {
+            return known;
+        }
+        let is_present = self.choose(2) == 0;
+        self.path.presence.push((address, is_present));
+        is_present
+    }
+
     fn note_guess(&mut self, _: Pc) -> Result<(), Halt> {
         self.path.has_guessed = true;
         self.path.loops.note(Activity::Guess);
@@ -98,13 +107,26 @@ impl World for Runner<'_> {
         match ranges.find(|range| range.start < end && address < range.end) {
             Some(range) if range.start <= address && end <= range.end => Ok(Claim::Shared),
             Some(_) => Err(Refusal::TooWide.into()),
+            None if self.program.unknown.iter().any(|range| range.contains(&address)) => {
+                Ok(Claim::Unknown)
+            }
             None if self.program.surroundings.contains(&address) => Ok(Claim::Beyond),
             None => Ok(Claim::None),
         }
     }
 
     fn write_global(&mut self, address: u64, bytes: u32) -> Result<(), Halt> {
-        self.run.written_global = Some((address, bytes));
+        self.run.discovery = Some(Discovery::Written(address, bytes));
+        Err(Halt::Left)
+    }
+
+    fn write_unknown(&mut self, address: u64) -> Result<(), Halt> {
+        if self.program.surroundings.contains(&address) {
+            return Ok(());
+        }
+        let location =
+            self.program.memory.iter().position(|location| location.range().contains(&address));
+        self.run.discovery = location.map(Discovery::Unknown);
         Err(Halt::Left)
     }
 

@@ -174,6 +174,10 @@ impl State {
                     _ => Known::Nothing,
                 }
             }
+            // The C library keeps some of what it knows of the CPU beside the thread's variables.
+            Known::Entry(base, offset) if base == abi.thread_storage.pointer => {
+                assumed(offset, access.bytes).map_or(Known::Global(offset), Known::Assumed)
+            }
             Known::Number(address) if access.bytes <= 8 => {
                 let address = address & mask(8 * word_bytes);
                 match (code.image.read(address, access.bytes), assumed(address, access.bytes)) {

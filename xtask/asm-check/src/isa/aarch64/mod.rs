@@ -42,6 +42,8 @@ pub static AARCH64: Architecture = Architecture {
         extends_to: 0,
         stack_pointer: STACK,
         stack_bias: 0,
+        red_zone: 0,
+        call_alignment: 16,
         link: Some(LINK),
         return_offset: 0,
         // x19 to x29, and d8 to d15. Linux leaves x18 to any function.

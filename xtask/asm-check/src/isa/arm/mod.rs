@@ -40,6 +40,8 @@ pub static ARM: Architecture = Architecture {
         extends_to: 32,
         stack_pointer: STACK,
         stack_bias: 0,
+        red_zone: 0,
+        call_alignment: 8,
         link: Some(LINK),
         return_offset: 0,
         saved: &[

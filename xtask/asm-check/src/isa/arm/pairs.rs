@@ -2,5 +2,9 @@
 
 use crate::isa::PairRules;
 
-pub const RULES: PairRules =
-    PairRules { allows_prefetch: false, allows_indirect_jump: false, ..PairRules::NONE };
+pub const RULES: PairRules = PairRules {
+    allows_refetch: false,
+    allows_prefetch: false,
+    allows_indirect_jump: false,
+    ..PairRules::NONE
+};

@@ -71,6 +71,8 @@ const N64: Abi = Abi {
     extends_to: 64,
     stack_pointer: Reg(29),
     stack_bias: 0,
+    red_zone: 0,
+    call_alignment: 16,
     link: Some(LINK),
     return_offset: 0,
     // s0 to s7, gp, s8, and the halves of $f24 to $f31.
@@ -96,6 +98,7 @@ const O32: Abi = Abi {
     saved: &[(16..=23, 32), (30..=30, 32), (52..=63, 32)],
     is_scratch: |number| matches!(number, 1..=15 | 24..=28 | 32..=51 | 64..=97),
     save_areas: |_| &[ARGUMENT_SLOTS],
+    call_alignment: 8,
     ..N64
 };
 

@@ -5,7 +5,7 @@ use crate::isa::PairRules;
 pub const RULES: PairRules = PairRules {
     allows_prefetch: false,
     most_bytes: Some(2048),
-    objection: |instruction, _| {
+    objection: |instruction| {
         ["cache", "synci"].contains(&instruction.mnemonic()).then_some("cache maintenance")
     },
     ..PairRules::NONE

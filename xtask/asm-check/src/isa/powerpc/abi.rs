@@ -18,6 +18,8 @@ pub const ABI32: Abi = Abi {
     extends_to: 32,
     stack_pointer: Reg(1),
     stack_bias: 0,
+    red_zone: 0,
+    call_alignment: 16,
     link: Some(LINK),
     return_offset: 0,
     saved: &saved(32),
@@ -33,6 +35,7 @@ pub const ABI64: Abi = Abi {
     // ELFv2's. ELFv1's are 16 bytes further on.
     stack_arguments: 96,
     extends_to: 64,
+    red_zone: 288,
     saved: &saved(64),
     save_areas: save_areas64,
     entry_address: Some(Reg(12)),

@@ -3,13 +3,16 @@
 use crate::isa::PairRules;
 
 pub const RULES: PairRules = PairRules {
-    objection: |instruction, open| match instruction.mnemonic() {
-        // What `reg` instead of `reg_nonzero` leads to.
-        "li" if open.parts().1.starts_with("r0,") => {
-            Some("`addi` from r0, which is shown so and adds to 0 and not to the loaded value,")
-        }
-        "dcbf" | "dcbst" | "dcbi" | "dcba" => Some("cache maintenance"),
-        _ => None,
+    objection: |instruction| {
+        ["dcbf", "dcbst", "dcbi", "dcba"]
+            .contains(&instruction.mnemonic())
+            .then_some("cache maintenance")
+    },
+    // What `reg` instead of `reg_nonzero` leads to.
+    suspicion: |instruction, open| {
+        (instruction.mnemonic() == "li" && open.parts().1.starts_with("r0,")).then_some(
+            "this is how `addi` from r0 is shown, and it adds to 0, not to the loaded value",
+        )
     },
     ..PairRules::NONE
 };

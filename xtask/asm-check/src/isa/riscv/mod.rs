@@ -46,6 +46,8 @@ const ABI: Abi = Abi {
     extends_to: 64,
     stack_pointer: STACK_POINTER,
     stack_bias: 0,
+    red_zone: 0,
+    call_alignment: 16,
     link: Some(LINK),
     return_offset: 0,
     // gp and tp, s0 to s11, and fs0 to fs11.

@@ -10,9 +10,10 @@ const BASE: &str = "add addi addiw addw and andi auipc li lui mv neg negw nop no
 
 pub const RULES: PairRules = PairRules {
     allows_fence: false,
+    allows_refetch: false,
     allows_indirect_jump: false,
     constrained_loop: Some(16),
-    objection: |instruction, _| {
+    objection: |instruction| {
         let is_base = BASE.split_whitespace().any(|name| name == instruction.mnemonic());
         let is_prefetch = instruction.mnemonic().starts_with("prefetch.");
         (!is_base && !is_prefetch).then_some("an instruction from outside the base integer set")

@@ -49,6 +49,8 @@ pub static S390X: Architecture = Architecture {
         extends_to: 64,
         stack_pointer: Reg(15),
         stack_bias: 0,
+        red_zone: 0,
+        call_alignment: 8,
         link: Some(LINK),
         return_offset: 0,
         saved: &[(6..=13, 64), (SAVED_FLOATING, 64)],

@@ -49,6 +49,9 @@ pub static X86: Architecture = Architecture {
             canary: Some(20),
             ..ThreadStorage::before(THREAD_POINTER)
         },
+        red_zone: 0,
+        // GCC keeps 16, but the ABI's first edition and much code by hand do not.
+        call_alignment: 4,
         ..ABI_64
     },
     kernel: Kernel {
@@ -128,6 +131,8 @@ const ABI_64: Abi = Abi {
     extends_to: 0,
     stack_pointer: SP,
     stack_bias: 0,
+    red_zone: 128,
+    call_alignment: 16,
     link: None,
     return_offset: 0,
     // %rbx, %rbp, and %r12 to %r15.

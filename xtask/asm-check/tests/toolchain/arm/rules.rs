@@ -21,7 +21,7 @@ fn assert_findings(test: &str, cases: &[(&str, &str, &str)]) {
             oldest_cpu: cpu,
             cpu: Some(Arm.cpu(cpu).unwrap()),
             forbidden: &[],
-            allows_fence_in_pair: false,
+            is_lenient: false,
         };
         let scan = rules.scan_all(&bench.load(&["it.o"]).unwrap(), &|_| None).unwrap();
         let found: String = scan.findings.iter().map(ToString::to_string).collect();

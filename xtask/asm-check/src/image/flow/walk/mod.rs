@@ -176,10 +176,10 @@ impl<'a> Walk<'a> {
         let padding = self.survey.code.step(next).ok().flatten();
         let padding = padding.filter(|step| step.instruction.text == "nop");
         let past_padding = padding.map_or(address, |step| step.instruction.end());
+        // What is marked as data may be an instruction by its encoding, or may pad some literals.
+        let mut nearby = address..=if is_data { address + 7 } else { past_padding };
         image.body_around(call).contains(&address)
-            && !self.flow.literals.contains(&address)
-            && !self.flow.literals.contains(&past_padding)
-            && !is_data
+            && !nearby.any(|at| self.flow.literals.contains(&at))
     }
 
     fn run(&mut self, pc: Pc, step: &Step, state: &mut State) -> Effect {
