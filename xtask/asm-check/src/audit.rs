@@ -164,19 +164,23 @@ impl Check<'_> {
             names.extend((!names.contains(first)).then(|| first.clone()));
             return Ok(vec![Hint::MissingFunctions(names)]);
         }
-        let mut as_bool = self.clone();
-        for (_, kind) in &mut as_bool.acquires {
-            if let (&mut Acquire::Tries(success @ (0 | 1)), false) = (&mut *kind, report.is_clean())
-            {
-                *kind = Acquire::TriesBool(success == 1);
-                if as_bool.search(subject)?.1.is_clean() {
-                    return Ok(vec![Hint::BoolResult(success == 1)]);
-                }
-                break;
-            }
-        }
         let is_never_free =
             report.failures.iter().any(|f| f.topic == Topic::FreeLock && f.witness.is_some());
+        // Bits beyond a `bool` make a success look like a failure, or like no `int` at all.
+        let may_be_narrow = is_never_free
+            || !report.faults.is_empty()
+            || report.failures.iter().any(|f| f.witness.is_none());
+        let is_zero_or_one = |(_, kind): &(_, Acquire)| matches!(kind, Acquire::Tries(0 | 1));
+        if let Some(position) =
+            self.acquires.iter().position(is_zero_or_one).filter(|_| may_be_narrow)
+        {
+            let (mut as_bool, success) =
+                (self.clone(), self.acquires[position].1 == Acquire::Tries(1));
+            as_bool.acquires[position].1 = Acquire::TriesBool(success);
+            if as_bool.search(subject)?.1.is_clean() {
+                return Ok(vec![Hint::BoolResult(success)]);
+            }
+        }
         Ok(Vec::from_iter(is_never_free.then_some(Hint::FreeValue(self.free))))
     }
 }

@@ -54,8 +54,8 @@ fn each_manual_has_its_own_conditions() {
     for (instruction_set, pair, inside, expected) in [
         (AArch64, aarch64, "dmb ish", ""),
         (AArch64, aarch64, "isb", "a fence between"),
-        (Arm, arm, "ldr r4, [sp]; ldrexne r1, [r0]", "a memory access"),
-        (Arm, arm, "adr r4, @2; bxeq r4; nop; 2: nop", "an indirect jump"),
+        (Arm, arm, "ldr ip, [sp]; ldrexne r1, [r0]", "a memory access"),
+        (Arm, arm, "add ip, pc, #4; bxeq ip; nop", "an indirect jump"),
         (PowerPc, powerpc, "isync", ""),
         (AArch64, aarch64, "clrex", "clearing the reservation"),
         (AArch64, aarch64, "prfm pstl1keep, [x0]", "a prefetch"),
@@ -100,8 +100,8 @@ fn an_access_that_runs_only_when_the_store_does_not_is_outside_the_pair() {
             true,
         )
     };
-    assert_eq!(with("ldrne r4, [sp]"), "");
-    for inside in ["ldreq r4, [sp]", "ldrne r4, [sp]; cmp r2, #0"] {
+    assert_eq!(with("ldrne ip, [sp]"), "");
+    for inside in ["ldreq ip, [sp]", "ldrne ip, [sp]; cmp r2, #0"] {
         assert!(with(inside).contains("a memory access"), "{inside}");
     }
 }

@@ -54,7 +54,9 @@ impl Survey<'_> {
             for &(new, old) in choices.iter().filter(|_| !is_preset.get()) {
                 let guarded: Vec<_> =
                     set.difference(&clear).copied().filter(|&pc| has(pc, new)).collect();
-                if !guarded.is_empty() && clear.difference(&set).any(|&pc| has(pc, old)) {
+                // The older way to call the kernel also serves a thread that has no storage yet.
+                let stands_in = |&pc: &Pc| has(pc, old) && (!set.contains(&pc) || has(pc, new));
+                if !guarded.is_empty() && clear.iter().any(stands_in) {
                     found.flags.insert(flag);
                     found.guarded.extend(guarded);
                 }
