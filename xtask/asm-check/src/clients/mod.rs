@@ -173,7 +173,8 @@ impl<'a> Subject<'a> {
         let is_unchecked = |pc: &Pc| {
             let ops = code.reached(*pc).ops();
             // In a thread's own memory it leaves no event.
-            let has_run = report.notes.executed.contains(pc) && !matches!(ops, [Op::Only(_), ..]);
+            let has_run = report.notes.executed.contains(pc)
+                && !ops.iter().any(|op| matches!(op, Op::Only(_)));
             ops.iter().any(Op::is_atomic)
                 && !has_run
                 && report.exercised.iter().all(|seen| !seen.contains(pc))

@@ -37,14 +37,10 @@ impl<'a> Pairs<'a> {
 
     /// What an instruction that is no branch needs in order to run.
     fn condition(&self, pc: Pc) -> Option<&'a Expr> {
-        match self.ops(pc) {
-            [Op::Only(condition), rest @ ..]
-                if !matches!(rest, [Op::Jump { is_call: false, .. }]) =>
-            {
-                Some(condition)
-            }
-            _ => None,
-        }
+        let ops = self.ops(pc);
+        let condition =
+            ops.iter().find_map(|op| if let Op::Only(own) = op { Some(own) } else { None });
+        condition.filter(|_| !matches!(ops.last(), Some(Op::Jump { is_call: false, .. })))
     }
 
     /// Whether `pc` ends whatever pair is open, on any path on which `store` runs.
