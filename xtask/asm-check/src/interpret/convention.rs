@@ -8,6 +8,8 @@ use crate::isa::{Binary, Decoded, Op, Reg, mask, sign_extend};
 
 /// Where a client's call returns to. No code lies there.
 const CLIENT: u64 = 0x0000_fff0;
+/// How much of the stack, above where a call starts, is its callers'.
+const CALLERS_BYTES: u64 = 0x1_0000;
 
 /// A client's call, as it was made.
 #[derive(Clone)]
@@ -54,7 +56,7 @@ impl Thread {
         }
         let (top, link) = (machine.stack_top(self.number), CLIENT - abi.return_offset);
         let memory = &mut self.locals.memory;
-        memory.forget(machine.thread_memory(self.number)..top + 0x1_0000);
+        memory.forget(machine.thread_memory(self.number)..top + CALLERS_BYTES);
         let mut stack_pointer = top.wrapping_add_signed(-abi.stack_bias);
         if abi.link.is_none() {
             stack_pointer -= u64::from(word);
@@ -153,7 +155,7 @@ impl<W: World> Stepper<'_, W> {
         let arguments = abi.stack_arguments..abi.stack_arguments + word * call.pushed as i64;
         let areas = (abi.save_areas)(code.image.file_flags(call.entry));
         let is_callers = |offset: &i64| {
-            (abi.stack_bias..0x1_0000).contains(offset)
+            (abi.stack_bias..CALLERS_BYTES as i64).contains(offset)
                 && !arguments.contains(offset)
                 && !areas.iter().any(|area| area.contains(offset))
         };
@@ -202,10 +204,9 @@ impl<W: World> Stepper<'_, W> {
             && !machine.code.image.is_supplied(self.site.pointer())
             && let Some(top) = self.thread.get(abi.stack_pointer).known(machine.word_bits())
         {
-            let safe = top.wrapping_add_signed(abi.stack_bias).saturating_sub(abi.red_zone);
-            let stack =
-                machine.thread_memory(self.thread.number)..machine.stack_top(self.thread.number);
-            self.thread.locals.memory.forget(stack.start..safe.min(stack.end));
+            let safe = top.wrapping_add_signed(abi.stack_bias - abi.red_zone);
+            let end = safe.min(machine.stack_top(self.thread.number) + CALLERS_BYTES);
+            self.thread.locals.memory.forget(machine.thread_memory(self.thread.number)..end);
         }
     }
 

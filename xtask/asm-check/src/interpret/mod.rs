@@ -1,5 +1,5 @@
 //! Steps one thread through an image. It knows the calling convention, the kernel and a few library
-//! calls. What other threads can see, it leaves to a [`World`].
+//! calls. What other threads can see, it leaves to a `World`.
 
 mod access;
 mod alone;

@@ -17,8 +17,8 @@ pub struct Abi {
     pub stack_pointer: Reg,
     /// What takes the stack pointer to the top of the stack.
     pub stack_bias: i64,
-    /// How many bytes below the top a signal leaves alone.
-    pub red_zone: u64,
+    /// How many bytes below the top a signal leaves alone. Less than none, if it writes above it.
+    pub red_zone: i64,
     /// What the top is a multiple of, before a call.
     pub call_alignment: u64,
     /// With none, the return address is pushed.

@@ -326,6 +326,9 @@ fn nothing_lasts_below_the_stack_and_its_red_zone() {
     let parked = |offset: &str| {
         format!("mov %rbx,{offset}(%rsp); xor %ebx,%ebx; mfence; mov {offset}(%rsp),%rbx; ret")
     };
+    let framed = |bytes| format!("save %sp, -{bytes}, %sp; membar #StoreLoad; ret; restore");
+    expect(fence(Sparc64, &framed(176)), "");
+    assert_ne!(fence(Sparc64, &framed(16)), "");
     expect(fence(X86_64, &parked("-0x80")), "");
     expect(fence(X86_64, &parked("-0x88")), "`%rbx` changed");
     expect(

@@ -44,7 +44,8 @@ pub static SPARC64: Architecture = Architecture {
         extends_to: 64,
         stack_pointer: STACK,
         stack_bias: STACK_BIAS,
-        red_zone: 0,
+        // The register window may be spilled there at any time.
+        red_zone: -128,
         call_alignment: 16,
         link: Some(LINK),
         return_offset: RETURN_OFFSET,
