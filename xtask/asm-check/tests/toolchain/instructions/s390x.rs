@@ -121,7 +121,10 @@ pub const SNIPPETS: Snippets = Snippets {
         // cds %r3,%r4,160(%r15)
         (".long 0xbb34f0a0", "even"),
         // The function that is called may use the first 160 bytes.
-        ("stg %r14,112(%r15); brasl %r14,sched_yield; lg %r14,112(%r15); br %r14", "jump"),
+        (
+            "stg %r14,112(%r15); brasl %r14,sched_yield; lg %r14,112(%r15); br %r14",
+            "a call destroyed",
+        ),
         ("lghi %r4,0; dsgr %r2,%r4", "division by zero"),
         ("lghi %r4,1; dlgr %r2,%r4", "does not fit"),
     ],
