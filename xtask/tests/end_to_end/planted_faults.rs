@@ -119,8 +119,8 @@ fn a_tas_spin_of_the_wrong_shape_fails_rules() {
 #[test]
 #[ignore = "needs the cross tools"]
 fn an_unknown_instruction_is_never_a_pass() {
-    blessed("powerpc64", &[(POWERPC64, "\"sync\"", "\"sync\", \"mftb 0\"")])
-        .expect(2, &["SKIPPED powerpc64: model: unknown instruction: `mftb r0`"]);
+    blessed("powerpc64", &[(POWERPC64, "\"sync\"", "\"sync\", \"lswi 0, 1, 4\"")])
+        .expect(2, &["SKIPPED powerpc64: model: unknown instruction: `lswi r0,r1,4`"]);
 }
 
 #[test]
