@@ -10,6 +10,7 @@ mod search;
 mod stored;
 mod trace;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -107,6 +108,7 @@ impl Exploration {
         model: MemoryModel,
         found: &mut BTreeSet<(Pc, Fault)>,
     ) -> Result<(), Refusal> {
+        let reduced = LazyCell::new(|| self.without_idling());
         for (suspect, traces) in self.traces.iter().enumerate() {
             let faults: BTreeSet<_> =
                 traces.iter().filter_map(|trace| trace.fault.as_ref()).collect();
@@ -116,7 +118,7 @@ impl Exploration {
                 };
                 let allowed = |c: &Candidate| model.allows(&c.execution()).then_some(());
                 if !found.contains(fault)
-                    && self.without_idling().search(Atomicity::Enforced, keep, allowed)?.is_some()
+                    && reduced.search(Atomicity::Enforced, keep, allowed)?.is_some()
                 {
                     found.insert(fault.clone());
                 }

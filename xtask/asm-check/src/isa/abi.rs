@@ -93,3 +93,17 @@ pub enum SystemCall {
     Futex,
     ExitGroup,
 }
+
+impl SystemCall {
+    /// The numbers of Linux's `asm-generic/unistd.h`, which the newer architectures share.
+    pub const GENERIC: &[(u64, Self)] = &[
+        (94, Self::ExitGroup),
+        (98, Self::Futex),
+        (101, Self::Nanosleep),
+        (113, Self::ClockGettime),
+        (115, Self::ClockNanosleep),
+        (124, Self::SchedYield),
+        (172, Self::Getpid),
+        (178, Self::Gettid),
+    ];
+}

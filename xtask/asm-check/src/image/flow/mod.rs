@@ -88,6 +88,9 @@ impl Survey<'_> {
             }
             self.walk_postponed(flow)?;
         }
+        if flow.unswept.is_empty() {
+            return Ok(());
+        }
         let before: FxHashSet<_> = flow.reached().collect();
         while let Some(function) = flow.unswept.pop() {
             walk::rest_of(self, flow, function)?;

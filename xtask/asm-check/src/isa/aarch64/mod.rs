@@ -60,16 +60,7 @@ pub static AARCH64: Architecture = Architecture {
         result: Reg(0),
         error: None,
         destroyed: &[],
-        calls: &[
-            (94, SystemCall::ExitGroup),
-            (98, SystemCall::Futex),
-            (101, SystemCall::Nanosleep),
-            (113, SystemCall::ClockGettime),
-            (115, SystemCall::ClockNanosleep),
-            (124, SystemCall::SchedYield),
-            (172, SystemCall::Getpid),
-            (178, SystemCall::Gettid),
-        ],
+        calls: SystemCall::GENERIC,
         helpers: &[],
     },
     linking: Linking {

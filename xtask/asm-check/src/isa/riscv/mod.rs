@@ -65,16 +65,7 @@ const KERNEL: Kernel = Kernel {
     result: Reg(10),
     error: None,
     destroyed: &[],
-    calls: &[
-        (94, SystemCall::ExitGroup),
-        (98, SystemCall::Futex),
-        (101, SystemCall::Nanosleep),
-        (113, SystemCall::ClockGettime),
-        (115, SystemCall::ClockNanosleep),
-        (124, SystemCall::SchedYield),
-        (172, SystemCall::Getpid),
-        (178, SystemCall::Gettid),
-    ],
+    calls: SystemCall::GENERIC,
     helpers: &[],
 };
 
