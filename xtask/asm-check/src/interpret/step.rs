@@ -100,6 +100,7 @@ impl<W: World> Stepper<'_, W> {
                 Op::Refetch => self.world.record(self.origin(), Kind::Refetch)?,
                 Op::ClearReservation => self.thread.reservation = None,
                 Op::Prefetch => {}
+                Op::Complete | Op::SendEvent | Op::SendLocalEvent | Op::WaitForEvent { .. } => {}
                 Op::SystemCall => self.system_call()?,
                 Op::Require(condition, reason) => {
                     if self.evaluate(condition).is_true() == Some(false) {

@@ -69,11 +69,15 @@ impl ThreadStorage {
 pub struct Kernel {
     /// Holds the call's number. A decoder moves an immediate one there.
     pub number: Reg,
-    /// The registers of the first four arguments.
+    /// The registers of the six arguments. MIPS o32 has four, and the rest lie from `sp + 16` on.
     pub arguments: &'static [u8],
     pub result: Reg,
-    /// Where failure is flagged, if not in the result, and what that holds after a success.
+    /// With none, a failure leaves `-errno` in the result. Otherwise it leaves `errno` there, and
+    /// this is a flag and what that holds after a success, 0 or 1. A failure leaves the other.
+    /// Decoders derive the rest from the two: SPARC's carries, and the negative result of `scv`.
     pub error: Option<(Reg, u64)>,
+    /// `ETIMEDOUT`. `EINTR` is 4 and `EAGAIN` is 11 everywhere.
+    pub timed_out: u64,
     /// The other registers that it may change.
     pub destroyed: &'static [u8],
     pub calls: &'static [(u64, SystemCall)],

@@ -92,7 +92,8 @@ pub struct Spelling {
     /// What starts a comment on a line of objdump's.
     pub comments: &'static [&'static str],
     pub is_prefix: fn(&str) -> bool,
-    /// One spelling for what the binutils since 2.40 print in several ways.
+    /// One spelling for what the binutils since 2.40 print in several ways, and for a
+    /// [fence](super::Architecture::fences) that people write otherwise.
     pub canonical: fn(String) -> String,
     /// Whether a jump to an odd address enters a second instruction set.
     pub has_second_set: bool,

@@ -4,12 +4,15 @@
 mod abi;
 mod cpu;
 mod expr;
+mod fences;
 mod flags;
 mod instruction;
 mod linking;
 mod operands;
 mod ops;
 mod pairs;
+#[cfg(test)]
+mod tests;
 
 mod aarch64;
 mod arm;
@@ -108,6 +111,8 @@ pub(crate) struct Architecture {
     decode: fn(&Parts, &mut Decoded) -> Option<()>,
     /// The same instruction with less ordering, in every way worth trying, weakest first.
     pub weaken: fn(&Instruction) -> Vec<String>,
+    /// The barriers to propose, as a person would write them, cheapest first.
+    pub fences: &'static [&'static str],
     pub alignment: Alignment,
     pub spelling: Spelling,
     pub abi: Abi,

@@ -41,6 +41,17 @@ pub enum Op {
         access: Access,
     },
     Fence(Orders),
+    /// Follows the fence of a `dsb` that waits until every other CPU can see the earlier stores.
+    Complete,
+    /// `sev`: sets every thread's event flag.
+    SendEvent,
+    /// `sevl`: sets this thread's.
+    SendLocalEvent,
+    /// `wfe`: waits for this thread's event flag, and clears it.
+    WaitForEvent {
+        /// Whether another's store that clears this thread's reservation sets the flag too.
+        wakes_on_store: bool,
+    },
     /// `isync` or `isb`.
     Refetch,
     /// The next store-conditional fails.

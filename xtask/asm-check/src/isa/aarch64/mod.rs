@@ -29,6 +29,7 @@ pub static AARCH64: Architecture = Architecture {
     register: registers::general,
     decode: decode::decode,
     weaken: weaken::weaken,
+    fences: &["dmb ishld", "dmb ishst", "dmb ish"],
     alignment: Alignment::Ordered,
     spelling: Spelling {
         comments: &["//", " ; "],
@@ -56,9 +57,10 @@ pub static AARCH64: Architecture = Architecture {
     },
     kernel: Kernel {
         number: Reg(8),
-        arguments: &[0, 1, 2, 3],
+        arguments: &[0, 1, 2, 3, 4, 5],
         result: Reg(0),
         error: None,
+        timed_out: 110,
         destroyed: &[],
         calls: SystemCall::GENERIC,
         helpers: &[],

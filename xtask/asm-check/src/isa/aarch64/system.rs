@@ -10,12 +10,22 @@ const FIRST_FLAG: u32 = 28;
 pub fn decode(parts: &Parts, out: &mut Decoded) -> Option<()> {
     match (parts.mnemonic, parts.operands.as_slice()) {
         ("nop" | "yield" | "hint" | "bti" | "dgh" | "esb" | "psb" | "tsb", _) => {}
-        ("wfe" | "wfi" | "wfet" | "wfit" | "sev" | "sevl", _) => {}
+        // An interrupt or a deadline ends each, with no help from another thread.
+        ("wfi" | "wfet" | "wfit", _) => {}
+        ("wfe", _) => out.push(Op::WaitForEvent { wakes_on_store: true }),
+        ("sev", _) => out.push(Op::SendEvent),
+        ("sevl", _) => out.push(Op::SendLocalEvent),
         // These hold back speculation, which no memory model sees.
         ("csdb" | "sb" | "ssbb" | "pssbb" | "clearbhb" | "clrbhb", _) => {}
         ("clrex", _) => out.push(Op::ClearReservation),
         ("isb", _) => out.push(Op::Refetch),
-        ("dmb" | "dsb", [option]) => out.fence(barrier(parts.mnemonic, option)?),
+        ("dmb" | "dsb", [option]) => {
+            let orders = barrier(parts.mnemonic, option)?;
+            out.fence(orders);
+            if parts.mnemonic == "dsb" && orders.contains(Orders::STORE_STORE) {
+                out.push(Op::Complete);
+            }
+        }
         ("prfm" | "prfum" | "rprfm", _)
         | ("dc", ["cvau" | "cvac" | "cvap" | "cvadp" | "civac", _])
         | ("ic", ["ivau", _]) => out.push(Op::Prefetch),

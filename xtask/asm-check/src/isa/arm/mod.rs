@@ -25,9 +25,11 @@ pub static ARM: Architecture = Architecture {
     register: registers::named,
     decode: decode::decode,
     weaken: weaken::weaken,
+    fences: &["dmb ishst", "dmb ish", syntax::CP15_BARRIER],
     alignment: Alignment::Ordered,
     spelling: Spelling {
         comments: &["\t@ ", "\t; "],
+        canonical: syntax::canonical,
         has_second_set: true,
         markers: &[("$a", Marker::Code), ("$t", Marker::SecondSet), ("$d", Marker::Data)],
         governs: syntax::governs,
@@ -57,9 +59,10 @@ pub static ARM: Architecture = Architecture {
     },
     kernel: Kernel {
         number: Reg(7),
-        arguments: &[0, 1, 2, 3],
+        arguments: &[0, 1, 2, 3, 4, 5],
         result: Reg(0),
         error: None,
+        timed_out: 110,
         destroyed: &[],
         calls: &[
             (20, SystemCall::Getpid),

@@ -120,7 +120,7 @@ fn of_integer(
             syntax::status_fields(status).map(|_| listed)?
         }
         ("mcr" | "mrc" | "mrrc", _) => match SystemControl::of(name, operands)? {
-            SystemControl::Barrier | SystemControl::Refetch => V6,
+            SystemControl::Barrier | SystemControl::Complete | SystemControl::Refetch => V6,
             SystemControl::ReadThreadPointer | SystemControl::ThreadWord => V6K,
             SystemControl::ReadTimer => TIMER,
             SystemControl::ReadCycles => return None,

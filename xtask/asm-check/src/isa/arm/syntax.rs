@@ -53,11 +53,20 @@ pub fn is_misprinted(instruction: &Instruction, name: &str) -> bool {
     has_bad_shift || instruction.text.trim_end_matches("<>").contains(['<', '(', '?'])
 }
 
+/// ARMv6's `dmb`, as its manual writes it.
+pub const CP15_BARRIER: &str = "mcr p15, 0, r0, c7, c10, 5";
+
+pub fn canonical(text: String) -> String {
+    if text == CP15_BARRIER { "mcr 15, 0, r0, cr7, cr10, {5}".to_owned() } else { text }
+}
+
 /// What a program may ask of the system control coprocessor.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SystemControl {
-    /// ARMv6's forms of `dmb` and `dsb`.
+    /// ARMv6's form of `dmb`.
     Barrier,
+    /// Its form of `dsb`.
+    Complete,
     /// Its form of `isb`.
     Refetch,
     ReadThreadPointer,
@@ -72,7 +81,8 @@ pub enum SystemControl {
 impl SystemControl {
     pub fn of(name: &str, operands: &[&str]) -> Option<Self> {
         Some(match (name, operands) {
-            ("mcr", ["15", "0", _, "cr7", "cr10", "{4}" | "{5}"]) => Self::Barrier,
+            ("mcr", ["15", "0", _, "cr7", "cr10", "{5}"]) => Self::Barrier,
+            ("mcr", ["15", "0", _, "cr7", "cr10", "{4}"]) => Self::Complete,
             ("mcr", ["15", "0", _, "cr7", "cr5", "{4}"]) => Self::Refetch,
             ("mrc", ["15", "0", _, "cr13", "cr0", "{3}"]) => Self::ReadThreadPointer,
             ("mrc" | "mcr", ["15", "0", _, "cr13", "cr0", "{2}"]) => Self::ThreadWord,

@@ -8,7 +8,9 @@ pub fn weaken(instruction: &Instruction) -> Vec<String> {
         ("dmb" | "dsb", "ish" | "sy") => owned(&["nop", "isb", "dmb ishst"]),
         ("dmb" | "dsb" | "isb", _) => owned(&["nop"]),
         (name, operands) => match SystemControl::of(name, &operands::split(operands)) {
-            Some(SystemControl::Barrier | SystemControl::Refetch) => owned(&["nop"]),
+            Some(SystemControl::Barrier | SystemControl::Complete | SystemControl::Refetch) => {
+                owned(&["nop"])
+            }
             _ => Vec::new(),
         },
     }

@@ -39,6 +39,8 @@ const N64_ARCHITECTURE: Architecture = Architecture {
     register: |name| registers::general(name, 64),
     decode: decode::decode,
     weaken,
+    // The lighter kinds are optional hardware.
+    fences: &["sync"],
     // Before release 6 every access must be aligned, which the decoder states.
     alignment: Alignment::Ordered,
     spelling: Spelling {
@@ -104,9 +106,10 @@ const O32: Abi = Abi {
 
 const N64_KERNEL: Kernel = Kernel {
     number: Reg(2),
-    arguments: &[4, 5, 6, 7],
+    arguments: &[4, 5, 6, 7, 8, 9],
     result: Reg(2),
     error: Some((Reg(7), 0)),
+    timed_out: 145,
     destroyed: &[1, 3, 8, 9, 10, 11, 12, 13, 14, 15, 24, 25, HI.0, LO.0],
     calls: &[
         (5023, SystemCall::SchedYield),
@@ -122,6 +125,7 @@ const N64_KERNEL: Kernel = Kernel {
 };
 
 const O32_KERNEL: Kernel = Kernel {
+    arguments: &[4, 5, 6, 7],
     calls: &[
         (4020, SystemCall::Getpid),
         (4162, SystemCall::SchedYield),

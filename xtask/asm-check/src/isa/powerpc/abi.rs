@@ -99,9 +99,10 @@ pub const FAILED: Reg = Field(0).bits()[3];
 
 pub const KERNEL32: Kernel = Kernel {
     number: Reg(0),
-    arguments: &[3, 4, 5, 6],
+    arguments: &[3, 4, 5, 6, 7, 8],
     result: Reg(3),
     error: Some((FAILED, 0)),
+    timed_out: 110,
     destroyed: &[
         0,
         4,

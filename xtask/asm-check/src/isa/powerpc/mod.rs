@@ -34,6 +34,7 @@ const POWERPC32: Architecture = Architecture {
     register: registers::general,
     decode: decode::decode,
     weaken,
+    fences: &["eieio", "lwsync", "sync"],
     alignment: Alignment::Ordered,
     spelling: Spelling {
         canonical: |text| if text == "hwsync" { "sync".to_owned() } else { text },

@@ -37,8 +37,14 @@ pub static S390X: Architecture = Architecture {
     register: operands::general,
     decode: decode::decode,
     weaken,
+    fences: &["bcr 14,0", "bcr 15,0"],
     alignment: Alignment::Ordered,
     spelling: Spelling {
+        canonical: |text| match &*text {
+            "bcr 14,0" => "bnor %r0".to_owned(),
+            "bcr 15,0" => "br %r0".to_owned(),
+            _ => text,
+        },
         cut_short: |bytes| matches!(bytes, [0, 0, 1..=255, ..]).then_some(2),
         ..Spelling::PLAIN
     },
@@ -68,9 +74,10 @@ pub static S390X: Architecture = Architecture {
     },
     kernel: Kernel {
         number: CALL_NUMBER,
-        arguments: &[2, 3, 4, 5],
+        arguments: &[2, 3, 4, 5, 6, 7],
         result: Reg(2),
         error: None,
+        timed_out: 110,
         destroyed: &[],
         calls: &[
             (20, SystemCall::Getpid),

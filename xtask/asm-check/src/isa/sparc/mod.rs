@@ -35,6 +35,15 @@ pub static SPARC64: Architecture = Architecture {
     register: registers::register,
     decode: decode::decode,
     weaken,
+    fences: &[
+        "membar #LoadLoad",
+        "membar #LoadStore",
+        "membar #StoreStore",
+        "membar #LoadLoad|#LoadStore",
+        "membar #LoadStore|#StoreStore",
+        "membar #StoreLoad",
+        "membar #LoadLoad|#LoadStore|#StoreLoad|#StoreStore",
+    ],
     alignment: Alignment::All,
     spelling: Spelling { comments: &["! "], attributes: NEWEST_CPU, ..Spelling::PLAIN },
     abi: Abi {
@@ -62,9 +71,10 @@ pub static SPARC64: Architecture = Architecture {
     },
     kernel: Kernel {
         number: Reg(1),
-        arguments: &[8, 9, 10, 11],
+        arguments: &[8, 9, 10, 11, 12, 13],
         result: Reg(8),
         error: Some((CALL_FAILED, 0)),
+        timed_out: 60,
         destroyed: &[],
         calls: &[
             (20, SystemCall::Getpid),

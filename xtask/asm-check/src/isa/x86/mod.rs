@@ -36,6 +36,8 @@ pub static X86: Architecture = Architecture {
     register: registers::named,
     decode: decode::decode,
     weaken,
+    // `mfence` came with SSE2.
+    fences: &["mfence", "lock addl $0,(%esp)"],
     alignment: Alignment::None,
     spelling: SPELLING,
     abi: Abi {
@@ -56,10 +58,11 @@ pub static X86: Architecture = Architecture {
     },
     kernel: Kernel {
         number: AX,
-        // %ebx, %ecx, %edx and %esi.
-        arguments: &[3, 1, 2, 6],
+        // %ebx, %ecx, %edx, %esi, %edi and %ebp.
+        arguments: &[3, 1, 2, 6, 7, 5],
         result: AX,
         error: None,
+        timed_out: 110,
         destroyed: &[],
         calls: &[
             (20, SystemCall::Getpid),
@@ -91,15 +94,17 @@ pub static X86_64: Architecture = Architecture {
     register: registers::named,
     decode: decode::decode,
     weaken,
+    fences: &["mfence"],
     alignment: Alignment::None,
     spelling: SPELLING,
     abi: ABI_64,
     kernel: Kernel {
         number: AX,
-        // %rdi, %rsi, %rdx and %r10.
-        arguments: &[7, 6, 2, 10],
+        // %rdi, %rsi, %rdx, %r10, %r8 and %r9.
+        arguments: &[7, 6, 2, 10, 8, 9],
         result: AX,
         error: None,
+        timed_out: 110,
         // `syscall` itself overwrites %rcx and %r11.
         destroyed: &[1, 11],
         calls: &[

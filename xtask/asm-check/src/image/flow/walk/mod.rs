@@ -254,6 +254,10 @@ impl<'a> Walk<'a> {
                 Op::Jump { to, is_call } => effect.jump = Some((evaluate(state, to), *is_call)),
                 Op::Trap => return Effect { is_cut_short: true, ..effect },
                 Op::Fence(_)
+                | Op::Complete
+                | Op::SendEvent
+                | Op::SendLocalEvent
+                | Op::WaitForEvent { .. }
                 | Op::Refetch
                 | Op::ClearReservation
                 | Op::Prefetch

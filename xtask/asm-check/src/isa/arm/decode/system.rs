@@ -15,7 +15,11 @@ pub(super) const FLAGS: [(Reg, u32); 4] = [(NEGATIVE, 31), (ZERO, 30), (CARRY, 2
 
 pub(super) fn decode(name: &str, parts: &Parts, out: &mut Decoded) -> Option<()> {
     match name {
-        "nop" | "yield" | "wfe" | "wfi" | "sev" | "sevl" | "dbg" | "esb" => {}
+        "nop" | "yield" | "wfi" | "dbg" | "esb" => {}
+        // Before ARMv8, losing a reservation is no event.
+        "wfe" => out.push(Op::WaitForEvent { wakes_on_store: false }),
+        "sev" => out.push(Op::SendEvent),
+        "sevl" => out.push(Op::SendLocalEvent),
         // These hold back only speculation, which no other thread can see.
         "csdb" | "ssbb" | "pssbb" | "sb" => {}
         _ if syntax::governs(parts.instruction) > 0 => {}
@@ -25,13 +29,7 @@ pub(super) fn decode(name: &str, parts: &Parts, out: &mut Decoded) -> Option<()>
         // Another number is a call of the old ABI, on kernels that still have it.
         "svc" if parts.number(0)? == 0 => out.push(Op::SystemCall),
         "isb" => out.push(Op::Refetch),
-        "dmb" | "dsb" => out.fence(match parts.operand(0).unwrap_or("sy") {
-            "sy" | "ish" | "osh" => Orders::all(),
-            "st" | "ishst" | "oshst" => Orders::STORE_STORE,
-            "ld" | "ishld" | "oshld" => Orders::AFTER_LOADS,
-            "un" | "unst" | "nsh" | "nshst" | "nshld" => Orders::empty(),
-            _ => return None,
-        }),
+        "dmb" | "dsb" => return barrier(name, parts.operand(0).unwrap_or("sy"), out),
         "mcr" | "mrc" | "mrrc" => return system_control(name, parts, out),
         "mrs" => return read_status(parts, out),
         "msr" => return write_status(parts, out),
@@ -42,10 +40,26 @@ pub(super) fn decode(name: &str, parts: &Parts, out: &mut Decoded) -> Option<()>
     Some(())
 }
 
+fn barrier(name: &str, option: &str, out: &mut Decoded) -> Option<()> {
+    let orders = match option {
+        "sy" | "ish" | "osh" => Orders::all(),
+        "st" | "ishst" | "oshst" => Orders::STORE_STORE,
+        "ld" | "ishld" | "oshld" => Orders::AFTER_LOADS,
+        "un" | "unst" | "nsh" | "nshst" | "nshld" => Orders::empty(),
+        _ => return None,
+    };
+    out.fence(orders);
+    if name == "dsb" && orders.contains(Orders::STORE_STORE) {
+        out.push(Op::Complete);
+    }
+    Some(())
+}
+
 fn system_control(name: &str, parts: &Parts, out: &mut Decoded) -> Option<()> {
     forbid_pc(parts, out);
     match SystemControl::of(name, &parts.operands)? {
-        SystemControl::Barrier => out.fence(Orders::all()),
+        SystemControl::Barrier => barrier("dmb", "sy", out)?,
+        SystemControl::Complete => barrier("dsb", "sy", out)?,
         SystemControl::Refetch => out.push(Op::Refetch),
         SystemControl::ReadThreadPointer => write(parts, 2, THREAD.get(), out)?,
         SystemControl::ThreadWord => return None,
