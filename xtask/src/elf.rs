@@ -15,7 +15,7 @@ pub const LIMIT_MIB: u64 = 64;
 /// `rows` are there to name the one that the file is for, if that is not `row`.
 pub fn load(path: &Path, row: &Row, rows: &[Row]) -> Result<Image> {
     let bytes = files::read_bytes(path, LIMIT_MIB)?;
-    let image = Image::load(&[&bytes], Box::new(Objdump::on_host(row)))
+    let image = Image::load(vec![bytes], Box::new(Objdump::on_host(row)))
         .map_err(|why| anyhow!("{} {why}", path.display()))?;
     let header @ Header { machine, is_64_bit, is_big_endian } = image.header();
     let endian = if is_big_endian { Endian::Big } else { Endian::Little };

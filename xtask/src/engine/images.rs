@@ -51,9 +51,8 @@ impl Builder<'_> {
         get_or_try(&self.images[profile as usize], || {
             let bytes = self.library_bytes(profile)?;
             let objdump = Objdump { toolbox: self.toolbox(), program: self.objdump() };
-            let image =
-                Image::load(&Vec::from_iter(bytes.iter().map(Vec::as_slice)), Box::new(objdump))
-                    .map_err(|why| anyhow!("what cargo built {why}"))?;
+            let image = Image::load(bytes, Box::new(objdump))
+                .map_err(|why| anyhow!("what cargo built {why}"))?;
             // `rules` reads all of it, and each run of objdump may take a container.
             image.disassemble_all()?;
             Ok(image)

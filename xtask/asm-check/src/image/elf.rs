@@ -61,6 +61,7 @@ pub enum FileKind {
 }
 
 pub struct Unit<'a> {
+    bytes: &'a [u8],
     pub header: Header,
     pub kind: FileKind,
     pub flags: u32,
@@ -129,11 +130,11 @@ pub fn units(bytes: &[u8]) -> Result<Vec<Unit<'_>>, LoadError> {
         return Err(LoadError::ThinArchive);
     }
     if !bytes.starts_with(&archive::MAGIC) {
-        return Ok(vec![unit(bytes)?]);
+        return Ok(vec![unit(bytes, is_loaded)?]);
     }
     let mut units = Vec::new();
     for member in ArchiveFile::parse(bytes)?.members() {
-        match unit(member?.data(bytes)?) {
+        match unit(member?.data(bytes)?, is_loaded) {
             Err(LoadError::NotElf) => {}
             other => units.push(other?),
         }
@@ -141,10 +142,14 @@ pub fn units(bytes: &[u8]) -> Result<Vec<Unit<'_>>, LoadError> {
     if units.is_empty() { Err(LoadError::EmptyArchive) } else { Ok(units) }
 }
 
-fn unit(bytes: &[u8]) -> Result<Unit<'_>, LoadError> {
+fn is_loaded(section: &FileSection) -> bool {
+    section.has(elf::SHF_ALLOC)
+}
+
+fn unit(bytes: &[u8], is_wanted: fn(&FileSection) -> bool) -> Result<Unit<'_>, LoadError> {
     match bytes.strip_prefix(&elf::ELFMAG) {
-        Some([elf::ELFCLASS64, ..]) => parse::<elf::FileHeader64<Endianness>>(bytes),
-        Some(_) => parse::<elf::FileHeader32<Endianness>>(bytes),
+        Some([elf::ELFCLASS64, ..]) => parse::<elf::FileHeader64<Endianness>>(bytes, is_wanted),
+        Some(_) => parse::<elf::FileHeader32<Endianness>>(bytes, is_wanted),
         None if BITCODE.iter().any(|magic| bytes.starts_with(magic)) => Err(LoadError::Bitcode),
         None => Err(LoadError::NotElf),
     }
@@ -154,7 +159,10 @@ fn text(name: &[u8]) -> Result<&str, LoadError> {
     str::from_utf8(name).map_err(|why| LoadError::Damaged(format!("a name has {why}")))
 }
 
-fn parse<Elf: FileHeader<Endian = Endianness>>(data: &[u8]) -> Result<Unit<'_>, LoadError> {
+fn parse<Elf: FileHeader<Endian = Endianness>>(
+    data: &[u8],
+    is_wanted: fn(&FileSection) -> bool,
+) -> Result<Unit<'_>, LoadError> {
     let header = Elf::parse(data)?;
     let endian = header.endian()?;
     let table = header.sections(endian, data)?;
@@ -176,6 +184,7 @@ fn parse<Elf: FileHeader<Endian = Endianness>>(data: &[u8]) -> Result<Unit<'_>, 
     let entries = table.dynamic(endian, data)?.map_or(&[][..], |(entries, _)| entries);
     let entry = |entry: &Elf::Dyn| Some((entry.tag32(endian)?, entry.d_val(endian).into()));
     let mut unit = Unit {
+        bytes: data,
         header: Header {
             machine: header.e_machine(endian),
             is_64_bit: header.is_type_64(),
@@ -206,7 +215,7 @@ fn parse<Elf: FileHeader<Endian = Endianness>>(data: &[u8]) -> Result<Unit<'_>, 
         if loaded.has(elf::SHF_EXECINSTR) && !loaded.has(elf::SHF_WRITE) && is_hollow(&loaded) {
             return Err(LoadError::DebugOnly);
         }
-        unit.sections.push(loaded.has(elf::SHF_ALLOC).then_some(loaded));
+        unit.sections.push(is_wanted(&loaded).then_some(loaded));
     }
     if table.section_by_name(endian, b".debug_info.dwo").is_some() && !has_code(&table, endian) {
         return Err(LoadError::DebugOnly);
@@ -265,6 +274,14 @@ fn symbols<'a, Elf: FileHeader>(
 }
 
 impl Unit<'_> {
+    /// The same file, with its debug sections in place of those that are loaded.
+    pub fn debug_view(&self) -> Result<Self, LoadError> {
+        // Those in groups describe only types and macros, and repeat the others' names.
+        unit(self.bytes, |section| {
+            section.name.starts_with(".debug_") && !section.has(elf::SHF_GROUP)
+        })
+    }
+
     /// An object's are those of its loaded sections, and a linked file's are the dynamic ones.
     fn read_relocations<Elf: FileHeader>(
         &mut self,

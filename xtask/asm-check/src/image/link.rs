@@ -23,7 +23,7 @@ const OUTSIDE_THREAD_STORAGE: u64 = 0x40_0000;
 pub struct Linker<'a> {
     units: &'a [Unit<'a>],
     architecture: Option<&'static Architecture>,
-    layout: Layout,
+    pub layout: Layout,
     pub outside: Outside,
     /// Each unit's symbols in turn. One that another overrides is a copy of that one.
     pub symbols: Vec<Symbol>,

@@ -4,10 +4,12 @@
 //! numbers that the CPU would, and tables and stubs need no special case.
 
 mod code;
+mod debug;
 mod disassembly;
 mod elf;
 mod flow;
 mod layout;
+mod lines;
 mod link;
 mod members;
 mod memory;
@@ -23,6 +25,7 @@ use elsa::sync::FrozenMap;
 
 pub(crate) use self::code::{Code, Destination, Step};
 pub use self::code::{Opaque, OpaqueCalls};
+use self::debug::{DebugInfo, Part};
 use self::disassembly::Placed;
 pub use self::elf::{Header, LoadError};
 pub(crate) use self::flow::{Flow, Known, Survey, Sweep};
@@ -74,13 +77,14 @@ pub struct Image {
     symbols: Symbols,
     outside: Outside,
     members: Members,
+    debug: DebugInfo,
     instructions: FrozenMap<Pc, Box<Placed>>,
     objdump: Option<Box<dyn Disassembler>>,
 }
 
 impl Image {
     /// Links objects and archives together, or loads one shared library or executable.
-    pub fn load(files: &[&[u8]], objdump: Box<dyn Disassembler>) -> Result<Self, LoadError> {
+    pub fn load(files: Vec<Vec<u8>>, objdump: Box<dyn Disassembler>) -> Result<Self, LoadError> {
         let units = files.iter().map(|file| elf::units(file)).collect::<Result<Vec<_>, _>>()?;
         let mut units: Vec<_> = units.into_iter().flatten().collect();
         let header = units.first().ok_or(LoadError::NotElf)?.header;
@@ -102,7 +106,8 @@ impl Image {
         }
         let mut linker = Linker::new(&units, architecture)?;
         let memory = linker.memory();
-        let Linker { outside, symbols: all, markers, .. } = linker;
+        let Linker { layout, outside, symbols: all, markers, .. } = linker;
+        let parts = Part::of_each(&units, layout.addresses);
         let mut image = Self {
             header,
             architecture,
@@ -112,6 +117,7 @@ impl Image {
             symbols: Symbols { all, markers, ..Symbols::default() },
             outside,
             members: Members::new(&units),
+            debug: DebugInfo { files, parts },
             instructions: FrozenMap::new(),
             objdump: Some(objdump),
         };
@@ -149,6 +155,7 @@ impl Image {
             symbols: Symbols::default(),
             outside: Outside::new(2 * TEXT_START, 0, Some(architecture)),
             members: Members::default(),
+            debug: DebugInfo::default(),
             instructions: FrozenMap::new(),
             objdump: None,
         };

@@ -13,6 +13,7 @@ mod interpreter;
 mod linking;
 mod random;
 mod rows;
+mod source_lines;
 mod tools;
 mod x86_instructions;
 

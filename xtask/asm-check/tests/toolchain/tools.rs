@@ -124,9 +124,8 @@ impl<'a> Bench<'a> {
 
     pub fn load(&self, names: &[&str]) -> Result<Image, String> {
         let files = names.iter().map(|name| self.read(name)).collect::<Result<Vec<_>, _>>()?;
-        let files: Vec<&[u8]> = files.iter().map(Vec::as_slice).collect();
         let objdump = Objdump(format!("{}-objdump", self.target.row.tools.gnu_triple));
-        Image::load(&files, Box::new(objdump))
+        Image::load(files, Box::new(objdump))
             .map_err(|error| format!("loading {}: {error}", names.join(" ")))
     }
 }
