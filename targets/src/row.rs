@@ -202,11 +202,7 @@ impl Row {
     /// pending, the weakest stands in.
     pub fn subject<'a>(&self, image: &'a Image) -> Option<Subject<'a>> {
         self.instruction_set?;
-        Some(Subject {
-            image,
-            memory_model: self.memory_model.unwrap_or(MemoryModel::Weak),
-            opaque: &lock_core_opaque,
-        })
+        Some(Subject::new(image, self.memory_model.unwrap_or(MemoryModel::Weak), &lock_core_opaque))
     }
 
     /// What the identity test must find: backend, byte order and pointer width.

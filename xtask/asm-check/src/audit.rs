@@ -1,8 +1,13 @@
 //! Judges somebody else's lock.
 
-use crate::clients::{self, Acquire, FenceKind, Lock, Report, Subject, Topic};
+use crate::clients::{
+    self, Acquire, Argument, Effort, FenceKind, Lock, Obligation, Operation, Order, Report,
+    SUBJECT, Setting, Subject, Topic, Ways,
+};
 use crate::explain::Verdict;
+use crate::explore::Returns;
 use crate::image::{Image, Opaque};
+use crate::interpret::is_fatal_in_glibc;
 use crate::rules::{Rules, Scan};
 use crate::text::did_you_mean;
 use crate::{MemoryModel, Refusal, Unsupported};
@@ -14,12 +19,54 @@ pub struct Check<'a> {
     pub acquires: Vec<(&'a str, Acquire)>,
     /// Needed if there is any.
     pub release: Option<&'a str>,
+    /// What takes its shared side, and what frees that.
+    pub shared: Option<(&'a str, &'a str)>,
     /// The lock's value when free.
     pub free: i128,
+    /// The bytes of the lock or atomic. Those around it are someone else's.
+    pub size: Option<u32>,
+    /// What its address is a multiple of.
+    pub align: Option<u32>,
+    /// Runs once on the zeroed lock.
+    pub init: Option<&'a str>,
+    /// The bytes that each thread has for itself.
+    pub node: Option<u32>,
+    /// Runs once on each of those.
+    pub init_node: Option<&'a str>,
+    /// How many take the lock.
+    pub threads: usize,
+    /// What each does, and its symbol.
+    pub atomics: Vec<(Operation, &'a str)>,
+    /// What they promise.
+    pub order: Order,
+    /// A function like `main`.
+    pub program: Option<&'a str>,
     /// A fence, and what it promises.
     pub fence: Option<(&'a str, FenceKind)>,
     /// Functions that only wait, and are not followed.
     pub opaque: Vec<&'a str>,
+}
+
+impl Default for Check<'_> {
+    fn default() -> Self {
+        Self {
+            acquires: Vec::new(),
+            release: None,
+            shared: None,
+            free: 0,
+            size: None,
+            align: None,
+            init: None,
+            node: None,
+            init_node: None,
+            threads: 3,
+            atomics: Vec::new(),
+            order: Order::Full,
+            program: None,
+            fence: None,
+            opaque: Vec::new(),
+        }
+    }
 }
 
 /// Why a check makes no sense for a file.
@@ -31,6 +78,9 @@ pub enum BadCheck {
     /// With the lock's size in bytes.
     #[error("--free {0} does not fit the {1}-byte word that the lock uses")]
     FreeValue(i128, u32),
+    /// With that size.
+    #[error("an atomic has 1, 2, 4 or 8 bytes, and --size says {0}")]
+    AtomicSize(u32),
     /// With its name.
     #[error(
         "`{0}` is weak in one member, and another overrides it only if a program takes that too; link it first"
@@ -58,6 +108,9 @@ pub enum Hint {
     BoolResult(bool),
 }
 
+/// The code may be beyond the checker, or the check may not suit it.
+type Obligations = Result<Result<Vec<Obligation>, BadCheck>, Refusal>;
+
 /// What an audit found.
 pub struct Audit {
     /// Faults of the code itself are among these.
@@ -75,12 +128,14 @@ impl Check<'_> {
         image: &Image,
         rules: &Rules,
         memory_model: MemoryModel,
+        effort: Effort,
     ) -> Result<Audit, BadCheck> {
         self.check_names(image)?;
         let opaque = |name: &str| match self.opaque.contains(&name) {
             true => Some(Opaque::Returns),
             // Only the language can define these, and their type says that they do not return.
-            false => name.starts_with("core::panicking::").then_some(Opaque::Aborts),
+            false => (name.starts_with("core::panicking::") || is_fatal_in_glibc(image, name))
+                .then_some(Opaque::Aborts),
         };
         if self.symbols().is_empty() {
             return match rules.scan_all(image, &opaque) {
@@ -94,18 +149,27 @@ impl Check<'_> {
         image
             .doubtful_override(&self.symbols())
             .map_or(Ok(()), |name| Err(BadCheck::Override(name)))?;
-        let subject = Subject { image, memory_model, opaque: &opaque };
+        let subject = Subject { image, memory_model, opaque: &opaque, effort };
         let (obligations, report) = self.search(&subject)?;
         let scan = rules.scan_from(&subject, &self.symbols(), &report);
         let hints = self.hints(&subject, &report, scan.as_ref().ok())?;
         // An obligation that held vacuously shows that the lock was not understood, not that it is wrong.
-        let model = Verdict::of(&subject, obligations, report).doubting_the_vacuous();
+        let model = Verdict::of(&subject, Some(rules), obligations, report).doubting_the_vacuous();
         Ok(Audit { rules: scan, model: Some(model), hints })
     }
 
     fn symbols(&self) -> Vec<&str> {
         let acquires = self.acquires.iter().map(|(symbol, _)| *symbol);
-        acquires.chain(self.release).chain(self.fence.map(|(symbol, _)| symbol)).collect()
+        let shared = self.shared.into_iter().flat_map(<[&str; 2]>::from);
+        let others = [
+            self.release,
+            self.init,
+            self.init_node,
+            self.program,
+            self.fence.map(|(symbol, _)| symbol),
+        ];
+        let atomics = self.atomics.iter().map(|(_, symbol)| *symbol);
+        acquires.chain(shared).chain(others.into_iter().flatten()).chain(atomics).collect()
     }
 
     fn check_names(&self, image: &Image) -> Result<(), BadCheck> {
@@ -128,29 +192,81 @@ impl Check<'_> {
 
     /// Checks what the functions must guarantee, and says how many obligations that makes.
     fn search(&self, subject: &Subject) -> Result<(usize, Report), BadCheck> {
-        let mut all = Vec::new();
-        if let (Some(release), Some((first, _))) = (self.release, self.acquires.first()) {
-            let bytes = match clients::word_bytes(subject, first) {
-                Ok(bytes) => bytes,
-                // 0 is the same in any size.
-                Err(_) if self.free == 0 => 4,
+        let (mut all, setting) = (Vec::new(), self.setting());
+        for part in [self.of_lock(subject, &setting), self.of_atomics(subject, &setting)] {
+            match part {
+                Ok(obligations) => all.extend(obligations?),
                 Err(refusal) => {
                     return Ok((0, Report { refusal: Some(refusal), ..Report::default() }));
                 }
-            };
-            if !(-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(&self.free) {
-                return Err(BadCheck::FreeValue(self.free, bytes));
             }
-            let free = (self.free as u64, bytes);
-            let lock = |&(acquire, kind)| Lock { name: acquire, acquire, kind, release, free };
-            let locks: Vec<_> = self.acquires.iter().map(lock).collect();
-            all.extend(locks.iter().flat_map(clients::of_lock));
-            all.extend(locks.windows(2).flat_map(|two| clients::of_both_ways(&two[0], &two[1])));
         }
-        if let Some((symbol, kind)) = self.fence {
-            all.extend(clients::of_fence(symbol, symbol, kind));
+        all.extend(
+            self.fence
+                .into_iter()
+                .flat_map(|(symbol, kind)| clients::of_fence(symbol, symbol, kind)),
+        );
+        all.extend(self.program.map(clients::of_program));
+        Ok((all.len(), subject.search(&all)))
+    }
+
+    fn setting(&self) -> Setting {
+        let call = |symbol, second| clients::call(symbol, &[SUBJECT, second], Returns::Nothing);
+        Setting {
+            size: self.size,
+            node: self.node,
+            // Such as `pthread_mutex_init`'s attributes.
+            init: self.init.map(|symbol| call(symbol, Argument::Number(0))),
+            init_node: self.init_node.map(|symbol| call(symbol, Argument::Node)),
+            ..Setting::default()
         }
-        Ok((all.len(), subject.check(&all)))
+    }
+
+    fn elsewhere(&self, subject: &Subject, setting: &Setting) -> Vec<(String, Setting)> {
+        setting.variants(self.align, if subject.image.header().is_64_bit { 8 } else { 4 })
+    }
+
+    fn of_lock(&self, subject: &Subject, setting: &Setting) -> Obligations {
+        let (Some(release), Some((first, _))) = (self.release, self.acquires.first()) else {
+            return Ok(Ok(Vec::new()));
+        };
+        // 0 is the same in any size.
+        let word = if self.free == 0 { 1 } else { subject.word_bytes(first, self.node)? };
+        let bytes = self.size.map_or(word, |size| word.min(1 << size.ilog2()));
+        if !(-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(&self.free) {
+            return Ok(Err(BadCheck::FreeValue(self.free, bytes)));
+        }
+        let lock = |acquire, kind, release| Lock { name: acquire, acquire, kind, release };
+        let ways = Ways {
+            exclusive: self
+                .acquires
+                .iter()
+                .map(|&(acquire, kind)| lock(acquire, kind, release))
+                .collect(),
+            shared: self.shared.map(|(acquire, release)| lock(acquire, Acquire::Waits, release)),
+        };
+        let setting = Setting { initial: (self.free as u64, bytes), ..setting.clone() };
+        Ok(Ok(ways.obligations(self.threads, &setting, &self.elsewhere(subject, &setting))))
+    }
+
+    fn of_atomics(&self, subject: &Subject, setting: &Setting) -> Obligations {
+        let (mut all, setting) =
+            (Vec::new(), Setting { init: None, init_node: None, ..setting.clone() });
+        for &(operation, symbol) in &self.atomics {
+            let bytes = self.size.map_or_else(|| subject.word_bytes(symbol, None), Ok)?;
+            if ![1, 2, 4, 8].contains(&bytes) {
+                return Ok(Err(BadCheck::AtomicSize(bytes)));
+            }
+            // No CPU has an atomic instruction for 8 bytes that are not aligned so.
+            let elsewhere = setting.variants(self.align, 8);
+            all.extend(clients::of_atomic(
+                (operation, symbol),
+                (bytes, self.order),
+                &setting,
+                &elsewhere,
+            ));
+        }
+        Ok(Ok(all))
     }
 
     fn hints(
@@ -181,6 +297,8 @@ impl Check<'_> {
                 return Ok(vec![Hint::BoolResult(success)]);
             }
         }
-        Ok(Vec::from_iter(is_never_free.then_some(Hint::FreeValue(self.free))))
+        Ok(Vec::from_iter(
+            (is_never_free && self.init.is_none()).then_some(Hint::FreeValue(self.free)),
+        ))
     }
 }

@@ -28,6 +28,7 @@ mod refusal;
 pub mod rules;
 pub mod text;
 
+pub use explore::call;
 pub use isa::{Cpu, Extension, Instruction, InstructionSet, Lack, UnknownCpu};
 pub use memory_model::MemoryModel;
 pub use refusal::{BadSymbol, Quote, Refusal, SyntaxError, Unsupported};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::{Obligation, Subject, Topic};
-use crate::explore::{Counters, Notes};
+use crate::clients::{Judge, Obligation, Report, Search, Subject, Topic};
+use crate::explore::{Explorer, Knowledge, Loops};
 use crate::image::{Image, Pc};
 use crate::interpret::Machine;
 use crate::rules::{self, Rules};
@@ -78,15 +78,18 @@ pub fn mutants(
     if let Some(name) = fault.chain(baseline.failures.iter().map(|f| f.obligation.clone())).next() {
         return Err(Error::AlreadyBroken(name));
     }
-    baseline.refusal.map_or(Ok(()), Err)?;
+    baseline.refusal.clone().map_or(Ok(()), Err)?;
     // Inlined copies are the same source lines again.
-    let relevant: Vec<_> = obligations
+    let mut relevant: Vec<_> = obligations
         .iter()
-        .zip(&baseline.exercised)
+        .zip(&baseline.searches)
         .filter(|(o, _)| o.topic != Topic::Inlining)
         .collect();
-    let exercised =
-        relevant.iter().flat_map(|(_, sites)| *sites).map(|&site| image.body_around(site));
+    relevant.sort_by_key(|(_, search)| search.steps);
+    let exercised = relevant
+        .iter()
+        .flat_map(|(_, search)| &search.exercised)
+        .map(|&site| image.body_around(site));
     let mut sites = Vec::new();
     for (start, end) in exercised.map(|body| (body.start, body.end)).collect::<BTreeSet<_>>() {
         sites.extend(image.sweep(start..end)?);
@@ -101,21 +104,16 @@ pub fn mutants(
             if text != NOTHING && rules.objection(&replacement).is_some() {
                 continue;
             }
-            let weakened = Machine {
-                code: machine.code.patched(site, &text),
-                dependence: machine.dependence,
-                feature_flags: machine.feature_flags.clone(),
-            };
+            let weakened = machine.with(machine.code.patched(site, &text));
             // Identical probes share their code, and each is judged by its own obligations.
             let owners = owners(image, site);
             for probe in &owners {
-                let is_affected = |(obligation, sites): &&(&Obligation, &BTreeSet<Pc>)| {
-                    sites.contains(&site)
+                let is_affected = |(obligation, search): &(&Obligation, &Search)| {
+                    search.exercised.contains(&site)
                         && (owners.len() == 1
                             || obligation.symbols().any(|s| s == probes::symbol(probe)))
                 };
-                let affected =
-                    relevant.iter().filter(is_affected).map(|(obligation, _)| *obligation);
+                let affected = relevant.iter().copied().filter(is_affected);
                 mutants.push(Mutant {
                     probe: probe.clone(),
                     line,
@@ -125,7 +123,7 @@ pub fn mutants(
                         ordering_part(&replacement)
                     ),
                     is_removal: (architecture.weaken)(&replacement).is_empty(),
-                    needed_for: first_failure(subject, &weakened, affected)?,
+                    needed_for: first_failure(subject, &weakened, &baseline.loops, affected)?,
                     excuse: None,
                 });
             }
@@ -145,19 +143,24 @@ fn owners(image: &Image, site: Pc) -> Vec<String> {
     if probes.is_empty() { vec![image.function_name(body.start)] } else { probes }
 }
 
+/// A search that is refused shows nothing, so a mutant survives only if none is.
 fn first_failure<'a>(
     subject: &Subject,
     machine: &Machine,
-    obligations: impl Iterator<Item = &'a Obligation>,
+    loops: &Loops,
+    obligations: impl Iterator<Item = (&'a Obligation, &'a Search)>,
 ) -> Result<Option<String>, Refusal> {
-    for obligation in obligations {
-        let found =
-            subject.explore(machine, obligation, Counters::Forgotten, &mut Notes::default())?;
-        if let Some(failure) = subject.judge(obligation, &found)? {
-            return Ok(Some(failure.obligation));
+    let (explorer, mut refusal) = (&mut Explorer::new(machine, subject.effort), None);
+    for (obligation, search) in obligations {
+        explorer.knowledge = Knowledge { loops: loops.clone(), sharing: search.sharing.clone() };
+        let report = &mut Report::default();
+        refusal = refusal
+            .or(Judge { explorer, model: subject.memory_model, obligation, report }.run().err());
+        if !report.is_clean() {
+            return Ok(Some(obligation.name.clone()));
         }
     }
-    Ok(None)
+    refusal.map_or(Ok(None), Err)
 }
 
 /// The instruction without its registers, which the compiler may choose differently.

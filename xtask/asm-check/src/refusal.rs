@@ -35,12 +35,11 @@ pub enum Refusal {
     /// Something that is not modelled, and where it is.
     #[error("{0}: {1}")]
     Unsupported(Unsupported, Quote),
-    /// One access covers several of the modelled words.
-    #[error("an access is wider than a modelled word, or not aligned")]
-    TooWide,
-    /// Words are modelled whole.
-    #[error("`{0}` is changed in parts, by accesses of different sizes or offsets")]
-    MixedSizes(String),
+    /// The clients need one state to start from.
+    #[error(
+        "the initialiser does not leave one state: it may not return, or depends on something that is not known"
+    )]
+    Initialiser,
     /// The search would be too large.
     #[error("beyond the limit of {0} {1}")]
     Limit(usize, &'static str),
@@ -71,8 +70,10 @@ pub enum Unsupported {
     OutsideCall(String),
     #[error("a system call that is not modelled{}", .0.map_or(String::new(), |n| format!(" (number {n})")))]
     SystemCall(Option<u64>),
-    #[error("a futex call by instruction, whose sleeps and wake-ups are not modelled")]
-    Futex,
+    #[error("an exit of the first thread alone")]
+    FirstThreadExits,
+    #[error("a mutex or a condition with attributes")]
+    Attributes,
     #[error("a futex operation other than a wait or a wake")]
     FutexOperation,
     #[error("a wait for files")]
@@ -89,24 +90,20 @@ pub enum Unsupported {
     WideAccess,
     #[error("an access beyond the bytes that are modelled")]
     BeyondSubject,
-    #[error("an access to another thread's own memory")]
-    OtherThread,
     #[error("an atomic access to memory that is not modelled")]
     UnmodelledAtomic,
     #[error("a store to memory that is not modelled")]
     UnmodelledStore,
-    #[error("a store of a value that is not known")]
-    UnknownStore,
-    #[error("a compare with a value that is not known")]
-    UnknownCompare,
     #[error("a branch on a value that is not known")]
     UnknownBranch,
     #[error("the result is not known")]
     UnknownResult,
     #[error("a register's last value is not known")]
     UnknownRegister,
-    #[error("an atomic instruction lies beyond the bound on loops")]
+    #[error("no client gets to an atomic instruction")]
     Unreached,
+    #[error("a loop that keeps changing shared memory")]
+    Restless,
 }
 
 /// A name that does not give one function.

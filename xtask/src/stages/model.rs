@@ -13,7 +13,12 @@ const COUNTEREXAMPLES_SHOWN: usize = 2;
 
 pub fn check(builder: &Builder) -> Result<Outcome> {
     let (subject, obligations) = (super::subject(builder)?, clients::of_lock_core());
-    let verdict = Verdict::of(&subject, obligations.len(), subject.check(&obligations));
+    let verdict = Verdict::of(
+        &subject,
+        builder.row.rules().as_ref(),
+        obligations.len(),
+        subject.check(&obligations),
+    );
     outcome(verdict, subject.memory_model)
 }
 
@@ -36,13 +41,18 @@ pub fn outcome(verdict: Verdict, model: MemoryModel) -> Result<Outcome> {
     Ok(Outcome { violations, ..Outcome::fail(summary, detail) })
 }
 
-fn assumed(Assumptions { opaque, contracts, globals, features }: Assumptions) -> Vec<String> {
+fn assumed(
+    Assumptions { opaque, contracts, globals, features, unreached, bounds }: Assumptions,
+) -> Vec<String> {
     let kinds = [
         ("opaque, giving no ordering", opaque),
         ("not in the file, and taken to keep their contracts", contracts),
         ("taken to start as the file has them", globals),
         ("taken to say what the CPU has, and tried both ways", features),
+        ("with atomic instructions that no client reaches, and so not judged", unreached),
     ];
     let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
-    present.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", "))).collect()
+    let named =
+        present.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", ")));
+    named.chain(bounds.into_iter().map(|bound| format!("assumed: {bound}"))).collect()
 }

@@ -18,7 +18,7 @@ pub fn check(builder: &Builder) -> Result<Outcome> {
     let mut findings: Vec<_> = optimised.findings.iter().map(ToString::to_string).collect();
     findings.extend(rules::missing(subject.image, &row.require)?.iter().map(ToString::to_string));
     // What cannot be run at all is for `model` to report.
-    let faults = rules::faults(subject.image, &subject.run(&clients::of_lock_core()));
+    let faults = rules::faults(subject.image, &subject.check(&clients::of_lock_core()));
     findings
         .extend(faults.iter().filter(|f| !optimised.findings.contains(f)).map(ToString::to_string));
     let is_known = |finding: &&rules::Finding| {

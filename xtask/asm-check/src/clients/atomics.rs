@@ -1,204 +1,212 @@
-//! The obligations of lock-core's atomics: each update is one step, and is a full barrier.
+//! The obligations of an atomic update: it gives the right values, in one step, and keeps its order.
 
 use super::client::Action::{Fence, Load, Store};
-use super::client::Argument::Number;
-use super::client::{Action, FIRST_SUBJECT_LOCATION, Obligation, SUBJECT, X, call};
+use super::client::{Action, Obligation, Run};
 use super::fences::keeps_order;
-use crate::explore::{Candidate, Returns};
+use super::setting::X;
 use crate::isa::mask;
-use crate::memory_model::{Kind, Orders};
-use crate::probes::{self, symbol};
+use crate::memory_model::Orders;
 
-/// Adding a little to it carries out of the low half.
-const LARGE: u64 = 0x1_ffff_fff8;
 /// What the other thread's plain write stores.
-const WRITTEN: u64 = 0x40;
+pub const WRITTEN: u64 = 0x40;
 
-/// One way to call one probe.
-#[derive(Clone, Copy)]
-struct Case {
-    operation: &'static str,
-    /// What sets it apart from the operation's other cases.
-    variant: &'static str,
-    initial: u64,
-    /// Those of the thread under test, and of a rival.
-    arguments: [&'static [u64]; 2],
-    new: fn(u64, &[u64]) -> u64,
+/// What an atomic does. Each takes a pointer and its operands, and returns the old value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub enum Operation {
+    Exchange,
+    /// It takes the expected value, and then the new one.
+    CompareExchange,
+    FetchAdd,
+    FetchSub,
+    FetchAnd,
+    FetchOr,
+    FetchXor,
+    /// Unsigned.
+    FetchMax,
+    /// It takes a mask, and then what to add if none of those bits is set.
+    FetchMaskAdd,
 }
 
-fn cases() -> Vec<Case> {
-    let case = |operation, initial, arguments, new| Case {
-        operation,
-        variant: "",
-        initial,
-        arguments,
-        new,
-    };
-    let exchange = case("exchange", LARGE, [&[3], &[5]], |_, a| a[0]);
-    let add = case("add", LARGE, [&[9], &[11]], |old, a| old + a[0]);
-    let cas = case("cas", 6, [&[6, 3], &[6, 5]], |old, a| if old == a[0] { a[1] } else { old });
-    let max = case("max", 2, [&[3], &[5]], |old, a| old.max(a[0]));
-    let mask_add = case("mask_add", LARGE, [&[1, 9], &[1, 11]], |old, a| {
-        if old & a[0] == 0 { old + a[1] } else { old }
-    });
-    vec![
-        exchange,
-        add,
-        cas,
-        max,
-        mask_add,
-        case("and", LARGE, [&[0xf0], &[0x38]], |old, a| old & a[0]),
-        case("or", LARGE, [&[3], &[5]], |old, a| old | a[0]),
-        Case { operation: "exchange_unused", ..exchange },
-        Case { operation: "add_unused", ..add },
-        Case { variant: ", failing", initial: 7, ..cas },
-        Case { variant: ", failing in the high half", initial: 1 << 32 | 6, ..cas },
-        Case { variant: ", already there", initial: 9, ..max },
-        Case { variant: ", refused", initial: 7, ..mask_add },
-    ]
-}
-
-/// A case, for one of the atomic types.
-#[derive(Clone, Copy)]
-struct Update {
-    type_name: &'static str,
-    bytes: u32,
-    case: Case,
-}
-
-pub fn all() -> Vec<Obligation> {
-    let mut all = Vec::new();
-    for (type_name, bytes) in [("u32", 4), ("u64", 8), ("emulated", 4)] {
-        for case in cases().into_iter().filter(|case| bytes == 8 || !case.variant.contains("high"))
-        {
-            let update = Update {
-                type_name,
-                bytes,
-                case: Case { initial: case.initial & mask(8 * bytes), ..case },
-            };
-            if probes::names().any(|probe| probe == update.probe(case.operation)) {
-                let obligations = update.atomicity().into_iter().chain(update.barrier());
-                all.extend(
-                    obligations
-                        .map(|obligation| obligation.starting_at(update.case.initial, bytes)),
-                );
-            }
+impl Operation {
+    fn apply(self, old: u64, operands: &[u64]) -> u64 {
+        match self {
+            Self::Exchange => operands[0],
+            Self::CompareExchange if old == operands[0] => operands[1],
+            Self::FetchMaskAdd if old & operands[0] == 0 => old.wrapping_add(operands[1]),
+            Self::CompareExchange | Self::FetchMaskAdd => old,
+            Self::FetchAdd => old.wrapping_add(operands[0]),
+            Self::FetchSub => old.wrapping_sub(operands[0]),
+            Self::FetchAnd => old & operands[0],
+            Self::FetchOr => old | operands[0],
+            Self::FetchXor => old ^ operands[0],
+            Self::FetchMax => old.max(operands[0]),
         }
     }
-    all
+}
+
+/// What an atomic keeps in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Every earlier access before it, and every later one after it.
+    Full,
+    /// Both of the next two.
+    AcqRel,
+    /// Its load before every later access.
+    Acquire,
+    /// Its store after every earlier access.
+    Release,
+    /// Nothing.
+    Relaxed,
+}
+
+/// One operation, with the values that it is tried on.
+#[derive(Clone)]
+pub struct Update {
+    pub name: String,
+    pub operation: Operation,
+    pub bytes: u32,
+    pub initial: u64,
+    /// Those of the thread under test, and of a rival.
+    pub operands: [Vec<u64>; 2],
+    /// The calls with them.
+    pub calls: [Action; 2],
+    /// How many bits of the old value those return, and `read` does.
+    pub result_bits: Option<u32>,
+    pub read_bits: u32,
+    pub read: Action,
+    /// Of [`WRITTEN`].
+    pub write: Action,
 }
 
 impl Update {
-    fn probe(self, operation: &str) -> String {
-        format!("{}_{operation}", self.type_name)
+    fn apply(&self, thread: usize, old: u64) -> u64 {
+        self.operation.apply(old, &self.operands[thread]) & mask(8 * self.bytes)
     }
 
-    fn name(self) -> String {
-        self.probe(self.case.operation) + self.case.variant
+    pub fn changes_nothing(&self) -> bool {
+        self.apply(0, self.initial) == self.initial
     }
 
-    fn has_result(self) -> bool {
-        !self.case.operation.ends_with("_unused")
+    /// Whether `result` is as much of `value` as an update returns.
+    fn returned(&self, result: Option<&Option<u64>>, value: u64) -> bool {
+        self.result_bits.is_none_or(|bits| result == Some(&Some(value & mask(bits))))
     }
 
-    fn call(self, thread: usize) -> Action {
-        let returns = if self.has_result() { Returns::Result(32) } else { Returns::Nothing };
-        let numbers = self.case.arguments[thread].iter().copied().map(Number);
-        call(
-            &symbol(&self.probe(self.case.operation)),
-            &Vec::from_iter([SUBJECT].into_iter().chain(numbers)),
-            returns,
+    fn saw(&self, run: &Run, thread: usize, value: u64) -> bool {
+        self.returned(run.results(thread).first(), value)
+    }
+
+    fn left(&self, run: &Run, value: u64) -> bool {
+        run.last_value(self.bytes) == Some(value)
+    }
+
+    /// That it gives the right values when nothing else runs.
+    pub fn alone(&self) -> Obligation {
+        let (it, (old, new)) = (self.clone(), (self.initial, self.apply(0, self.initial)));
+        let operands =
+            Vec::from_iter(self.operands[0].iter().map(|operand| format!("{operand:#x}")));
+        let text =
+            format!("given {}, it must return {old:#x} and leave {new:#x}", operands.join(" and "));
+        let is_wrong = move |run: &Run| !(it.saw(run, 0, old) && it.left(run, new));
+        Obligation::never(
+            format!("{}: the right value", self.name),
+            vec![vec![self.calls[0].clone()]],
+            text,
+            is_wrong,
         )
+        .must_end()
     }
 
-    fn apply(self, thread: usize, old: u64) -> u64 {
-        (self.case.new)(old, self.case.arguments[thread]) & mask(8 * self.bytes)
-    }
-
-    fn write(self) -> Action {
-        call(&symbol(&self.probe("write")), &[SUBJECT, Number(WRITTEN)], Returns::Nothing)
-    }
-
-    fn read(self) -> Action {
-        call(&symbol(&self.probe("read")), &[SUBJECT], Returns::Result(32))
-    }
-
-    /// Whether the thread's first result, if it has one, is the low half of `value`.
-    fn saw(self, c: &Candidate, thread: usize, value: u64) -> bool {
-        !self.has_result() || c.traces[thread].results[0] == value & mask(32)
-    }
-
-    fn left(self, c: &Candidate, value: u64) -> bool {
-        c.last_value(FIRST_SUBJECT_LOCATION, self.bytes) == value
-    }
-
-    fn atomicity(self) -> [Obligation; 2] {
-        let (name, initial) = (self.name(), self.case.initial);
+    pub fn atomicity(&self) -> [Obligation; 2] {
+        let (name, initial, [it, same]) = (&self.name, self.initial, [self.clone(), self.clone()]);
         let text = "the results fit neither order of the two operations";
-        let in_order = move |c: &Candidate, first, second| {
-            let between = self.apply(first, initial);
-            self.saw(c, first, initial)
-                && self.saw(c, second, between)
-                && self.left(c, self.apply(second, between))
+        let in_order = move |run: &Run, first, second| {
+            let between = it.apply(first, initial);
+            it.saw(run, first, initial)
+                && it.saw(run, second, between)
+                && it.left(run, it.apply(second, between))
         };
-        let rivals = vec![vec![self.call(0)], vec![self.call(1)]];
-        let with_write = vec![vec![self.call(0)], vec![self.write()]];
+        let around_write = move |run: &Run| {
+            same.saw(run, 0, initial) && same.left(run, WRITTEN)
+                || same.saw(run, 0, WRITTEN) && same.left(run, same.apply(0, WRITTEN))
+        };
+        let against = |rival: &Action| vec![vec![self.calls[0].clone()], vec![rival.clone()]];
         [
-            Obligation::never(format!("{name}: atomic"), rivals, text, move |c| {
-                !in_order(c, 0, 1) && !in_order(c, 1, 0)
-            }),
+            Obligation::never(
+                format!("{name}: atomic"),
+                against(&self.calls[1]),
+                text,
+                move |run| !in_order(run, 0, 1) && !in_order(run, 1, 0),
+            ),
             Obligation::never(
                 format!("{name}: atomic against a write"),
-                with_write,
+                against(&self.write),
                 text,
-                move |c| {
-                    !(self.saw(c, 0, initial) && self.left(c, WRITTEN)
-                        || self.saw(c, 0, WRITTEN) && self.left(c, self.apply(0, WRITTEN)))
-                },
+                move |run| !around_write(run),
             ),
         ]
+        .map(Obligation::must_end)
     }
 
-    fn barrier(self) -> Vec<Obligation> {
-        let mut all = keeps_order(&self.name(), &self.call(0), Orders::all());
-        let changes = self.apply(0, self.case.initial) != self.case.initial;
-        for half in [Kind::Load, Kind::Store].into_iter().take(1 + usize::from(changes)) {
-            for other in [Kind::Load, Kind::Store] {
-                all.extend([false, true].map(|is_earlier| self.keeps(half, other, is_earlier)));
+    pub fn ordering(&self, order: Order) -> Vec<Obligation> {
+        let is_full = order == Order::Full;
+        let mut all = keeps_order(
+            &self.name,
+            &self.calls[0],
+            if is_full { Orders::all() } else { Orders::empty() },
+        );
+        for half_is_store in
+            [false, true].into_iter().take(1 + usize::from(!self.changes_nothing()))
+        {
+            let promises = |&other_is_earlier: &bool| match (half_is_store, other_is_earlier) {
+                (false, false) => is_full || matches!(order, Order::AcqRel | Order::Acquire),
+                (true, true) => is_full || matches!(order, Order::AcqRel | Order::Release),
+                _ => is_full,
+            };
+            for other_is_store in [false, true] {
+                let places = [false, true].into_iter().filter(promises);
+                all.extend(
+                    places.map(|is_earlier| self.keeps(half_is_store, other_is_store, is_earlier)),
+                );
             }
         }
         all
     }
 
-    /// That one half of the update stays in order with an `other` access of the same thread. B
-    /// does the opposite of each, in the opposite order, and so can tell.
-    fn keeps(self, half: Kind, other: Kind, other_is_earlier: bool) -> Obligation {
-        let (own, opposite) = match other {
-            Kind::Load => (Load(X), Store(X, 1)),
-            _ => (Store(X, 1), Load(X)),
-        };
-        let look = if half == Kind::Load { self.write() } else { self.read() };
-        let mut threads = vec![vec![own, self.call(0)], vec![look, Fence, opposite]];
+    /// That one half of the update stays in order with another access of the same thread. B does
+    /// the opposite of each, in the opposite order, and so can tell.
+    fn keeps(
+        &self,
+        half_is_store: bool,
+        other_is_store: bool,
+        other_is_earlier: bool,
+    ) -> Obligation {
+        let (own, opposite) =
+            if other_is_store { (Store(X, 1), Load(X)) } else { (Load(X), Store(X, 1)) };
+        let look = if half_is_store { &self.read } else { &self.write };
+        let mut threads =
+            vec![vec![own, self.calls[0].clone()], vec![look.clone(), Fence, opposite]];
         if !other_is_earlier {
             threads.iter_mut().for_each(|actions| actions.reverse());
         }
-        let fault = move |c: &Candidate| {
-            let (a, b) = (&c.traces[0].results, &c.traces[1].results);
+        let it = self.clone();
+        let fault = move |run: &Run| {
+            let (a, b) = (run.results(0), run.results(1));
             let (a_own, a_update, b_look, b_opposite) = match other_is_earlier {
                 true => (a.first(), a.last(), b.first(), b.last()),
                 false => (a.last(), a.first(), b.last(), b.first()),
             };
-            let is_initial = |result: Option<&u64>| result == Some(&(self.case.initial & mask(32)));
-            let update_was_first = match half {
-                Kind::Load => (!self.has_result() || is_initial(a_update)) && self.left(c, WRITTEN),
-                _ => !is_initial(b_look),
+            let update_was_first = match half_is_store {
+                false => it.returned(a_update, it.initial) && it.left(run, WRITTEN),
+                true => b_look != Some(&Some(it.initial & mask(it.read_bits))),
             };
             let other_was_first =
-                if other == Kind::Load { a_own == Some(&0) } else { b_opposite == Some(&1) };
+                if other_is_store { b_opposite == Some(&Some(1)) } else { a_own == Some(&Some(0)) };
             update_was_first == other_is_earlier && other_was_first != other_is_earlier
         };
         let [half, other] =
-            [half, other].map(|kind| if kind == Kind::Load { "load" } else { "store" });
+            [half_is_store, other_is_store].map(|is_store| if is_store { "store" } else { "load" });
         let (place, text) = match other_is_earlier {
             true => {
                 ("after", format!("B sees A's operation take effect before A's earlier {other}"))
@@ -208,7 +216,7 @@ impl Update {
             }
         };
         Obligation::never(
-            format!("{}: its {half} stays {place} a {other}", self.name()),
+            format!("{}: its {half} stays {place} a {other}", self.name),
             threads,
             text,
             fault,

@@ -1,31 +1,26 @@
 //! How an obligation is written down.
 
+use super::setting::{Setting, X};
 use crate::Refusal;
-use crate::explore::{Candidate, Counters, Location, Program, Returns, Step, Trace};
-use crate::interpret::{Machine, lane_shift};
+use crate::explore::{Outcome, Returns, Side, Step};
+use crate::interpret::{Deed, Machine};
 
-/// Two words of data, as locations.
-pub const X: usize = 0;
-pub const Y: usize = 1;
-/// The first location of the lock or atomic under test.
-pub const FIRST_SUBJECT_LOCATION: usize = 2;
-
-// Where they lie in the client's memory.
-const X_OFFSET: u64 = 0x1000;
-const Y_OFFSET: u64 = 0x1100;
-pub const SUBJECT_OFFSET: u64 = 0x1200;
-const SUBJECT_BYTES: u64 = 32;
-const MEMORY_BYTES: u64 = 0x10_0000;
-
-pub const X_ADDRESS: Argument = Argument::Pointer(X_OFFSET);
+pub const X_ADDRESS: Argument = Argument::Data(X);
 /// The address of the lock or atomic under test.
-pub const SUBJECT: Argument = Argument::Pointer(SUBJECT_OFFSET);
+pub const SUBJECT: Argument = Argument::Subject(0);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Argument {
+    /// One word.
     Number(u64),
+    /// Of so many bytes, passed as the calling convention passes its type.
+    Unsigned(u64, u32),
     /// Into the client's memory.
-    Pointer(u64),
+    Data(u64),
+    /// Into the object.
+    Subject(u64),
+    /// The thread's own, and left out if there are none.
+    Node,
 }
 
 /// What an obligation is about, where that matters to its users.
@@ -38,34 +33,132 @@ pub enum Topic {
     Inlining,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Action {
     Call {
         symbol: String,
         arguments: Vec<Argument>,
         returns: Returns,
     },
-    Load(usize),
-    Store(usize, u64),
+    /// A word of data, by its offset.
+    Load(u64),
+    Store(u64, u64),
+    /// So many of the object's bytes, with no call.
+    Peek(u32),
+    Poke(u32, u64),
     /// A full barrier that is right by definition.
     Fence,
+    Enter(Side),
+    Leave,
+    /// Lets another thread join this one.
+    End,
+    Join(usize),
 }
 
 pub fn call(symbol: &str, arguments: &[Argument], returns: Returns) -> Action {
     Action::Call { symbol: symbol.to_owned(), arguments: arguments.to_vec(), returns }
 }
 
-type Condition = Box<dyn Fn(&Candidate) -> bool + Send + Sync>;
+impl Action {
+    pub(super) fn step(
+        &self,
+        machine: &Machine,
+        setting: &Setting,
+        thread: usize,
+    ) -> Result<Step, Refusal> {
+        let address = |argument| setting.address(machine, argument, thread);
+        let place = |argument| address(argument).expect("it is a pointer");
+        Ok(match *self {
+            Self::Call { ref symbol, ref arguments, returns } => {
+                let (architecture, mut words) = (machine.code.architecture, Vec::new());
+                let is_big_endian = machine.code.image.header().is_big_endian;
+                for &argument in arguments {
+                    match argument {
+                        Argument::Number(number) => words.push(number),
+                        Argument::Unsigned(value, bytes) => {
+                            architecture.pass(&mut words, value, bytes, is_big_endian)
+                        }
+                        pointer => words.extend(address(pointer)),
+                    }
+                }
+                Step::Call {
+                    entry: machine.code.image.entries(&[symbol])?[0],
+                    arguments: words,
+                    returns,
+                }
+            }
+            Self::Load(offset) => Step::Do(Deed::Load(place(Argument::Data(offset)), 4)),
+            Self::Store(offset, value) => {
+                Step::Do(Deed::Store(place(Argument::Data(offset)), 4, value))
+            }
+            Self::Peek(bytes) => Step::Do(Deed::Load(place(SUBJECT), bytes)),
+            Self::Poke(bytes, value) => Step::Do(Deed::Store(place(SUBJECT), bytes, value)),
+            Self::Fence => Step::Do(Deed::Fence),
+            Self::Enter(side) => Step::Enter(side),
+            Self::Leave => Step::Leave,
+            Self::End => Step::Do(Deed::End),
+            Self::Join(other) => Step::Do(Deed::Join(other)),
+        })
+    }
+}
+
+/// An execution of a client.
+pub struct Run<'a, 's, 't> {
+    pub outcome: &'a Outcome<'s, 't>,
+    pub(super) data: u64,
+    pub(super) subject: u64,
+}
+
+impl<'s, 't> std::ops::Deref for Run<'_, 's, 't> {
+    type Target = Outcome<'s, 't>;
+
+    fn deref(&self) -> &Self::Target {
+        self.outcome
+    }
+}
+
+impl Run<'_, '_, '_> {
+    pub fn all_finished(&self) -> bool {
+        self.threads().all(|thread| self.finished(thread))
+    }
+
+    /// Whether the thread's results are just these.
+    pub fn gave(&self, thread: usize, results: &[u64]) -> bool {
+        self.results(thread).iter().copied().eq(results.iter().copied().map(Some))
+    }
+
+    /// What a word of data holds in the end.
+    pub fn last_data(&self, offset: u64) -> Option<u64> {
+        self.memory(self.data + offset, 4)
+    }
+
+    pub fn last_value(&self, bytes: u32) -> Option<u64> {
+        self.memory(self.subject, bytes)
+    }
+}
+
+type Condition = Box<dyn Fn(&Run) -> bool + Send + Sync>;
+
+/// What it means if a thread does not get to its end.
+#[derive(Clone)]
+pub enum Stopping {
+    /// A thread that waits for ever is a hang.
+    Never,
+    /// The fault counts only where all threads but these get to their end.
+    Allowed(Vec<usize>),
+    /// The first thread is the program's own, and only its waiting for ever is a hang.
+    Unawaited,
+}
 
 /// A client, what must never happen to it, and what must be possible.
 pub struct Obligation {
     /// Such as "tas: mutual exclusion".
     pub name: String,
-    threads: Vec<Vec<Action>>,
-    /// The threads that need not get to their end.
-    may_stop: Vec<usize>,
-    /// The object's first bytes, as a value and its size. The rest start as 0.
-    initial: (u64, u32),
+    pub(crate) threads: Vec<Vec<Action>>,
+    pub(crate) stopping: Stopping,
+    pub(crate) setting: Setting,
+    /// One use of the lock, which is first repeated until its counters are about to wrap.
+    pub(crate) wear: Option<Vec<Action>>,
     pub(crate) fault: Condition,
     pub(crate) fault_text: String,
     /// Shows that the client really gets where the fault could be.
@@ -75,32 +168,37 @@ pub struct Obligation {
 }
 
 impl Obligation {
-    /// By default all threads must get to their end, and it must be possible that they do.
+    /// By default the fault counts where all threads get to their end, which must be possible.
     pub(crate) fn never(
         name: String,
         threads: Vec<Vec<Action>>,
         fault_text: impl Into<String>,
-        fault: impl Fn(&Candidate) -> bool + Send + Sync + 'static,
+        fault: impl Fn(&Run) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self {
             name,
             threads,
-            may_stop: Vec::new(),
-            initial: (0, 4),
+            stopping: Stopping::Allowed(Vec::new()),
+            setting: Setting::default(),
+            wear: None,
             fault: Box::new(fault),
             fault_text: fault_text.into(),
-            witness: Box::new(|candidate| candidate.traces.iter().all(|trace| trace.finished())),
+            witness: Box::new(|run| run.all_finished()),
             witness_text: "does every thread get to its end",
             topic: Topic::General,
         }
     }
 
     pub(crate) fn may_stop(self, threads: &[usize]) -> Self {
-        Self { may_stop: threads.to_vec(), ..self }
+        Self { stopping: Stopping::Allowed(threads.to_vec()), ..self }
     }
 
-    pub(crate) fn starting_at(self, value: u64, bytes: u32) -> Self {
-        Self { initial: (value, bytes), ..self }
+    pub(crate) fn must_end(self) -> Self {
+        Self { stopping: Stopping::Never, ..self }
+    }
+
+    pub(crate) fn set_in(self, setting: &Setting) -> Self {
+        Self { setting: setting.clone(), ..self }
     }
 
     pub(crate) fn about(self, topic: Topic) -> Self {
@@ -111,79 +209,39 @@ impl Obligation {
     pub(crate) fn shown_by(
         self,
         witness_text: &'static str,
-        witness: impl Fn(&Candidate) -> bool + Send + Sync + 'static,
+        witness: impl Fn(&Run) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self { witness: Box::new(witness), witness_text, ..self }
     }
 
-    pub(crate) fn keeps(&self, thread: usize, trace: &Trace) -> bool {
-        trace.finished() || self.may_stop.contains(&thread)
+    /// Whether its conditions speak of this execution.
+    pub(crate) fn covers(&self, run: &Run) -> bool {
+        match &self.stopping {
+            Stopping::Never => run.is_whole(),
+            Stopping::Allowed(some) => {
+                run.threads().all(|own| some.contains(&own) || run.finished(own))
+            }
+            Stopping::Unawaited => true,
+        }
+    }
+
+    pub(crate) fn hangs(&self, run: &Run) -> bool {
+        match self.stopping {
+            Stopping::Never => run.is_whole() && run.threads().any(|own| run.wait(own).is_some()),
+            Stopping::Allowed(_) => false,
+            Stopping::Unawaited => run.is_whole() && run.wait(0).is_some(),
+        }
+    }
+
+    pub(crate) fn has_sections(&self) -> bool {
+        self.threads.iter().flatten().any(|action| matches!(action, Action::Enter(_)))
     }
 
     pub(crate) fn symbols(&self) -> impl Iterator<Item = &str> {
-        self.threads.iter().flatten().filter_map(|action| match action {
+        let preparing = self.setting.init.iter().chain(&self.setting.init_node);
+        self.threads.iter().flatten().chain(preparing).filter_map(|action| match action {
             Action::Call { symbol, .. } => Some(symbol.as_str()),
             _ => None,
-        })
-    }
-
-    pub(crate) fn program(
-        &self,
-        machine: &Machine,
-        word_bytes: u32,
-        counters: Counters,
-    ) -> Result<Program, Refusal> {
-        let (image, start) = (machine.code.image, machine.client_memory());
-        let is_big_endian = image.header().is_big_endian;
-        let data = |name: &str, offset| Location {
-            name: name.to_owned(),
-            address: start + offset,
-            bytes: 4,
-            initial: 0,
-        };
-        let (value, size) = self.initial;
-        let initial = |offset: u64| {
-            let byte = |at: u64| (value >> lane_shift(at, 1, size, is_big_endian)) & 0xff;
-            let within = (offset..offset + u64::from(word_bytes)).filter(|&at| at < size.into());
-            within.map(|at| byte(at) << lane_shift(at - offset, 1, word_bytes, is_big_endian)).sum()
-        };
-        let word = |offset| Location {
-            name: if offset == 0 { "word".to_owned() } else { format!("word+{offset}") },
-            address: start + SUBJECT_OFFSET + offset,
-            bytes: word_bytes,
-            initial: initial(offset),
-        };
-        let words = (0..SUBJECT_BYTES).step_by(word_bytes as usize).map(word);
-        let step = |action: &Action| {
-            Ok(match action.clone() {
-                Action::Call { symbol, arguments, returns } => {
-                    let word = |argument| match argument {
-                        Argument::Number(number) => number,
-                        Argument::Pointer(offset) => start + offset,
-                    };
-                    let arguments = arguments.into_iter().map(word).collect();
-                    Step::Call { entry: image.entries(&[&symbol])?[0], arguments, returns }
-                }
-                Action::Load(location) => Step::Load(location),
-                Action::Store(location, value) => Step::Store(location, value),
-                Action::Fence => Step::Fence,
-            })
-        };
-        let calls_code = |actions: &&Vec<Action>| {
-            actions.iter().any(|action| matches!(action, Action::Call { .. }))
-        };
-        Ok(Program {
-            memory: [data("x", X_OFFSET), data("y", Y_OFFSET)].into_iter().chain(words).collect(),
-            unknown: Vec::new(),
-            surroundings: start..start + MEMORY_BYTES,
-            is_big_endian,
-            threads: self
-                .threads
-                .iter()
-                .map(|actions| actions.iter().map(step).collect())
-                .collect::<Result<_, _>>()?,
-            retries: if self.threads.iter().filter(calls_code).count() > 2 { 1 } else { 2 },
-            counters,
         })
     }
 }

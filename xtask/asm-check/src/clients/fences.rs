@@ -2,8 +2,9 @@
 //! definition, so that a fault can only be its own.
 
 use super::client::Action::{Fence, Load, Store};
-use super::client::{Action, Obligation, X, Y, call};
-use crate::explore::{Candidate, Returns};
+use super::client::{Action, Obligation, Run, call};
+use super::setting::{X, Y};
+use crate::explore::Returns;
 use crate::memory_model::Orders;
 
 /// What a fence promises.
@@ -43,19 +44,20 @@ pub(super) fn keeps_order(name: &str, barrier: &Action, orders: Orders) -> Vec<O
             vec![access(earlier_is_store, X), barrier.clone(), access(later_is_store, Y)],
             vec![access(!later_is_store, Y), Fence, access(!earlier_is_store, X)],
         ];
-        let fault = move |c: &Candidate| {
-            let loaded = |location| {
-                c.traces
-                    .iter()
-                    .flat_map(|t| t.loads())
-                    .find(|load| load.location == location)
-                    .map(|load| load.value)
-            };
-            loaded(X) == Some(u64::from(!earlier_is_store))
-                && loaded(Y) == Some(u64::from(later_is_store))
+        // A's barrier may give a result of its own, between the two.
+        let fault = move |run: &Run| {
+            let (a, b) = (run.results(0), run.results(1));
+            let x = if earlier_is_store { b.last() } else { a.first() };
+            let y = if later_is_store { b.first() } else { a.last() };
+            [x, y]
+                == [!earlier_is_store, later_is_store]
+                    .map(|it| Some(u64::from(it)))
+                    .each_ref()
+                    .map(Some)
         };
         let text = format!("B sees A's later {later} take effect before its earlier {earlier}");
         Obligation::never(format!("{name}: orders {earlier}-{later}"), threads, text, fault)
+            .must_end()
     };
     orders.iter().map(obligation).collect()
 }

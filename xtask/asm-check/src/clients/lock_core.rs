@@ -1,8 +1,9 @@
 //! The obligations of lock-core's probes.
 
 use super::client::Action::{Load, Store};
-use super::client::{Obligation, SUBJECT, Topic, X, X_ADDRESS, call};
-use super::{Acquire, FenceKind, Lock, atomics, lw_lock, of_fence, of_lock};
+use super::client::{Obligation, Run, SUBJECT, Topic, X_ADDRESS, call};
+use super::setting::X;
+use super::{Acquire, FenceKind, Lock, lock_core_atomics, lw_lock, of_fence, of_lock};
 use crate::explore::Returns;
 use crate::image::Opaque;
 use crate::interpret::ResultType;
@@ -18,7 +19,7 @@ pub fn lock_core_opaque(function: &str) -> Option<Opaque> {
         | "<ThreadBackoff as Waiter>::wait"
         | "<ThreadBackoff as Waiter>::lost_race"
         | "<ThreadBackoff as Waiter>::acquired" => Some(Opaque::Returns),
-        "Stuck::panic" => Some(Opaque::Leaves),
+        "Stuck::panic" => Some(Opaque::Aborts),
         _ => {
             let method = function.strip_prefix("Protocol<")?.rsplit("::").next()?;
             ["read_contended", "write_contended", "wait_for_contended", "wake"]
@@ -38,7 +39,6 @@ pub fn of_lock_core() -> Vec<Obligation> {
             acquire: &symbol(name),
             kind,
             release: &symbol("unlock"),
-            free: (0, 4),
         }));
     }
     for (name, kind) in [
@@ -49,7 +49,7 @@ pub fn of_lock_core() -> Vec<Obligation> {
         all.extend(of_fence(name, &symbol(name), kind));
     }
     all.extend([critical_section(), fences_stop_the_compiler()]);
-    all.extend(atomics::all());
+    all.extend(lock_core_atomics::all());
     all.extend(lw_lock::all());
     all
 }
@@ -57,8 +57,7 @@ pub fn of_lock_core() -> Vec<Obligation> {
 /// The probe adds 1 under the lock. If B held the lock first, that sum is 101.
 fn critical_section() -> Obligation {
     let on_lock = |probe| call(&symbol(probe), &[SUBJECT], Returns::Nothing);
-    let tas =
-        call(&symbol("tas"), &[SUBJECT], Returns::Outcome { success: 1, of: ResultType::Bool });
+    let tas = call(&symbol("tas"), &[SUBJECT], Returns::success(1, ResultType::Bool));
     let threads = vec![
         vec![call(&symbol("critical_section"), &[SUBJECT, X_ADDRESS], Returns::Nothing)],
         vec![tas, Load(X), Store(X, 100), on_lock("unlock")],
@@ -67,9 +66,9 @@ fn critical_section() -> Obligation {
     let text = format!(
         "A's increment is lost or uses a stale value. If its load or store is not between the lock and the unlock, the compiler moved it: {COMPILER_FAULT}"
     );
-    let b_was_first = |c: &crate::explore::Candidate| c.traces[1].results == [0];
-    Obligation::never(name, threads, text, move |c| {
-        b_was_first(c) && c.traces[0].stores().all(|store| store.value != 101)
+    let b_was_first = |run: &Run| run.gave(1, &[0]);
+    Obligation::never(name, threads, text, move |run| {
+        b_was_first(run) && run.trace(0).values(true).all(|value| value != 101)
     })
     .shown_by("does B hold the lock first", b_was_first)
     .about(Topic::Inlining)
@@ -81,8 +80,8 @@ fn fences_stop_the_compiler() -> Obligation {
     let text = format!(
         "the source stores 1, 2, 3 and 4 and loads twice, with a fence between each, but the compiler merged some: {COMPILER_FAULT}"
     );
-    Obligation::never(name, threads, text, |c| {
-        c.traces[0].stores().map(|store| store.value).ne(1..=4) || c.traces[0].loads().count() != 2
+    Obligation::never(name, threads, text, |run| {
+        run.trace(0).values(true).ne(1..=4) || run.trace(0).values(false).count() != 2
     })
     .about(Topic::Inlining)
 }

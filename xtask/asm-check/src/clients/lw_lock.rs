@@ -2,10 +2,11 @@
 
 use super::client::Action::{Fence, Load, Store};
 use super::client::Argument::{self, Number};
-use super::client::{Action, Obligation, SUBJECT, SUBJECT_OFFSET, X, Y, call};
-use super::locks::{of_both_ways, orderings};
-use super::{Acquire, Lock, of_lock};
-use crate::explore::{Candidate, Returns};
+use super::client::{Action, Obligation, Run, SUBJECT, call};
+use super::locks::{of_both_ways, of_way, orderings};
+use super::setting::{X, Y};
+use super::{Acquire, Lock};
+use crate::explore::Returns;
 use crate::probes::symbol;
 
 // Bits of the state, from the lock's documented layout.
@@ -13,13 +14,13 @@ const HELD: u64 = (1 << 26) - 1;
 const EXCLUSIVE: u64 = 1 << 25;
 const WRITERS_ASLEEP: u64 = 1 << 28;
 const WATCHERS_ASLEEP: u64 = 1 << 29;
-const VARIABLE: Argument = Argument::Pointer(SUBJECT_OFFSET + 16);
+const VARIABLE: Argument = Argument::Subject(16);
 
 pub fn all() -> Vec<Obligation> {
     let [read, write, try_read, try_write, unlock_read, unlock_write, downgrade] =
         ["read", "write", "try_read", "try_write", "unlock_read", "unlock_write", "downgrade"]
             .map(|name| symbol(&format!("lw_{name}")));
-    let lock = |name, acquire, kind, release| Lock { name, acquire, kind, release, free: (0, 4) };
+    let lock = |name, acquire, kind, release| Lock { name, acquire, kind, release };
     let writers = [
         lock("lw_write", &write, Acquire::FastPath, &unlock_write),
         lock("lw_try_write", &try_write, Acquire::TriesStrongly, &unlock_write),
@@ -32,19 +33,19 @@ pub fn all() -> Vec<Obligation> {
 
     let mut all = Vec::new();
     for (writer, reader) in writers.iter().zip(&readers) {
-        all.extend(of_lock(writer));
+        all.extend(of_way(writer));
         all.extend(of_both_ways(writer, reader));
     }
     all.extend(orderings("lw_downgrade then lw_read", &downgraded, &readers[0]));
     let threads = vec![vec![downgraded.take(), downgraded.give()], vec![writers[1].take()]];
-    let is_in = |c: &Candidate| c.traces[1].finished();
+    let is_in = |run: &Run| run.finished(1);
     let still_held = Obligation::never(
         "lw_downgrade: keeps writers out".to_owned(),
         threads,
         "B writes while A reads",
         is_in,
     );
-    all.push(still_held.may_stop(&[1]).shown_by("is a writer kept out", move |c| !is_in(c)));
+    all.push(still_held.may_stop(&[1]).shown_by("is a writer kept out", move |run| !is_in(run)));
     // After a downgrade the lock is still held, by a reader whose own release will wake.
     let holds = [(&writers[0], HELD), (&readers[0], HELD), (&downgraded, EXCLUSIVE)];
     all.extend(holds.map(|(holder, ended)| wakes_on_release(holder, ended)));
@@ -57,14 +58,14 @@ pub fn all() -> Vec<Obligation> {
 /// `ended` are the bits of the hold that its release ends.
 fn wakes_on_release(holder: &Lock, ended: u64) -> Obligation {
     let announce = call(&symbol("u32_or"), &[SUBJECT, Number(WRITERS_ASLEEP)], Returns::Result(32));
-    let would_sleep = |c: &Candidate| c.traces[1].results[0] & HELD != 0;
+    let would_sleep = |run: &Run| run.results(1)[0].is_some_and(|state| state & HELD != 0);
     let name = format!("{}: its release wakes a sleeper", holder.name);
     let threads = vec![vec![holder.take(), holder.give()], vec![announce]];
     Obligation::never(
         name,
         threads,
         "B finds the lock held and will sleep, and A does not wake it",
-        move |c| c.traces[0].finished() && c.traces[1].results[0] & ended != 0,
+        move |run| run.finished(0) && run.results(1)[0].is_none_or(|state| state & ended != 0),
     )
     .may_stop(&[0])
     .shown_by("does B find the lock held", would_sleep)
@@ -78,11 +79,11 @@ fn wakes_on_update(writer: &Lock) -> Obligation {
     let announce =
         call(&symbol("u32_or"), &[SUBJECT, Number(WATCHERS_ASLEEP)], Returns::Result(32));
     let look = call(&symbol("u64_read"), &[VARIABLE], Returns::Result(32));
-    let would_sleep = |c: &Candidate| c.traces[1].results[0] != 0 && c.traces[1].results[1] == 0;
+    let would_sleep = |run: &Run| run.results(1)[0] != Some(0) && run.results(1)[1] == Some(0);
     let threads = vec![vec![writer.take(), update()], vec![announce, look]];
     let text = "B sees the old value and will sleep, and A does not wake it";
-    Obligation::never("lw_update_variable: wakes a watcher".to_owned(), threads, text, move |c| {
-        c.traces[0].finished() && would_sleep(c)
+    Obligation::never("lw_update_variable: wakes a watcher".to_owned(), threads, text, move |run| {
+        run.finished(0) && would_sleep(run)
     })
     .may_stop(&[0])
     .shown_by("does B see the old value", would_sleep)
@@ -100,8 +101,8 @@ fn of_watcher(writer: &Lock) -> [Obligation; 3] {
     };
     let never = |name, threads, text, stale: &'static [u64], fresh: &'static [u64]| {
         let name = format!("lw_wait_for_variable: {name}");
-        Obligation::never(name, threads, text, move |c| c.traces[1].results == stale)
-            .shown_by("does B see all that A did", move |c| c.traces[1].results == fresh)
+        Obligation::never(name, threads, text, move |run| run.gave(1, stale))
+            .shown_by("does B see all that A did", move |run| run.gave(1, fresh))
     };
     [
         never(

@@ -2,27 +2,43 @@
 
 mod atomics;
 mod client;
+mod contention;
 mod fences;
+mod judge;
 mod lock_core;
+mod lock_core_atomics;
 mod locks;
 mod lw_lock;
+mod operands;
+mod program;
 mod report;
+mod setting;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::atomics::{Operation, Order};
 pub use self::client::Obligation;
-pub(crate) use self::client::{Action, SUBJECT, Topic, call};
+pub(crate) use self::client::{Action, Argument, Run, SUBJECT, Topic, call};
+pub(crate) use self::contention::Ways;
 pub use self::fences::{FenceKind, of_fence};
+pub(crate) use self::judge::Judge;
 pub use self::lock_core::{lock_core_opaque, of_lock_core};
 pub use self::locks::{Acquire, Lock, of_lock};
-pub(crate) use self::locks::{of_both_ways, word_bytes};
-pub(crate) use self::report::Failure;
+pub(crate) use self::operands::of_atomic;
+pub use self::program::of_program;
 pub use self::report::{Assumptions, Report};
-use crate::explore::{Atomicity, Candidate, Counters, Exploration, Notes};
-use crate::image::{Code, Image, OpaqueCalls, Pc, Read, Survey, Sweep};
-use crate::interpret::{self, Assumption, Machine};
+pub(crate) use self::report::{Failure, Search};
+pub use self::setting::MAX_BYTES;
+pub(crate) use self::setting::{Setting, thread_name};
+pub use crate::explore::{Effort, Progress};
+use crate::explore::{Explorer, Returns, Trace};
+use crate::image::{Code, Image, OpaqueCalls, Pc, Survey, Sweep};
+use crate::interpret::{self, Machine};
 use crate::isa::Op;
 use crate::{MemoryModel, Refusal, Unsupported};
+
+/// What a search is given once the verdict cannot be "sound", to find a violation in.
+const STEPS_IN_VAIN: u64 = 1 << 19;
 
 /// Code, and the machine that it runs on.
 #[derive(Clone, Copy)]
@@ -33,6 +49,8 @@ pub struct Subject<'a> {
     pub memory_model: MemoryModel,
     /// Which functions not to follow, by name.
     pub opaque: OpaqueCalls<'a>,
+    /// What each search may spend.
+    pub effort: Effort<'a>,
 }
 
 /// A walk of all that may run, whatever the globals hold.
@@ -43,10 +61,16 @@ pub(crate) fn survey<'a>(code: &'a Code<'a>) -> Survey<'a> {
         follows_calls: true,
         sweep: Sweep::JumpTables,
         assumed: &|_, _| None,
+        settled: &|_| None,
     }
 }
 
 impl<'a> Subject<'a> {
+    /// With the usual effort, on one core.
+    pub fn new(image: &'a Image, memory_model: MemoryModel, opaque: OpaqueCalls<'a>) -> Self {
+        Self { image, memory_model, opaque, effort: Effort::default() }
+    }
+
     /// Where the functions start that these call.
     pub(crate) fn entries(&self, obligations: &[Obligation]) -> Result<Vec<Pc>, Refusal> {
         let symbols: BTreeSet<_> = obligations.iter().flat_map(Obligation::symbols).collect();
@@ -59,117 +83,113 @@ impl<'a> Subject<'a> {
         let flow = survey(&code).from(self.entries(obligations)?)?;
         let tested = survey(&code).feature_tests(&flow)?.flags.into_iter().map(|at| at..at + 1);
         let feature_flags = tested.chain(interpret::feature_variables(self.image)).collect();
-        Ok(Machine { code, dependence: self.memory_model.dependence(), feature_flags })
+        Ok(Machine::new(code, self.memory_model.dependence(), feature_flags))
     }
 
-    /// Searches every execution of every obligation.
+    /// Searches every execution of every obligation. Each atomic instruction must be in some.
     pub fn check(&self, obligations: &[Obligation]) -> Report {
-        self.search(obligations, |obligation, exploration| self.judge(obligation, exploration))
+        let mut report = self.search(obligations);
+        if let Some(&pc) = report.unreached.first() {
+            report.refusal =
+                Some(Refusal::Unsupported(Unsupported::Unreached, self.image.quote(pc)));
+        }
+        report
     }
 
-    /// Searches them only for faults of the code itself.
-    pub fn run(&self, obligations: &[Obligation]) -> Report {
-        self.search(obligations, |_, _| Ok(None))
-    }
-
-    fn search(
-        &self,
-        obligations: &[Obligation],
-        judge: impl Fn(&Obligation, &Exploration) -> Result<Option<Failure>, Refusal>,
-    ) -> Report {
+    pub(crate) fn search(&self, obligations: &[Obligation]) -> Report {
         let mut report = Report::default();
         let machine = match self.machine(obligations) {
             Ok(machine) => machine,
             Err(refusal) => return Report { refusal: Some(refusal), ..report },
         };
+        let (mut explorer, mut learnt) = (Explorer::new(&machine, self.effort), BTreeMap::new());
         for obligation in obligations {
-            let mut attempt = |counters| {
-                let exploration =
-                    self.explore(&machine, obligation, counters, &mut report.notes)?;
-                report.written_globals.extend(exploration.written_globals());
-                exploration.find_faults(self.memory_model, &mut report.faults)?;
-                let failure = judge(obligation, &exploration)?;
-                Ok((failure, exploration.sites().collect()))
-            };
-            match attempt(Counters::Forgotten) {
-                Ok((failure, sites)) => {
-                    report.failures.extend(failure);
-                    report.exercised.push(sites);
-                }
-                Err(refusal @ Refusal::Unsupported(..)) => {
-                    // A fault in a loop's first rounds is real, even if the later ones cannot be followed.
-                    let early = attempt(Counters::Kept).ok().and_then(|(failure, _)| failure);
-                    report.failures.extend(early.filter(|failure| failure.witness.is_some()));
-                    report.refusal.get_or_insert(refusal);
-                }
-                Err(refusal) => {
-                    report.refusal.get_or_insert(refusal);
-                    break;
-                }
+            if !report.is_clean() {
+                explorer.effort.most_steps = self.effort.most_steps.min(STEPS_IN_VAIN);
             }
+            // Clients of the same functions share much the same bytes.
+            let key = (
+                BTreeSet::from_iter(obligation.symbols()),
+                obligation.setting.offset,
+                obligation.threads.len(),
+            );
+            explorer.knowledge.sharing = learnt.remove(&key).unwrap_or_default();
+            let before = report.progress.steps;
+let (t0, e0) = (std::time::Instant::now(), report.progress.executions); // DEBUG
+            let mut judge = Judge {
+                explorer: &mut explorer,
+                model: self.memory_model,
+                obligation,
+                report: &mut report,
+            };
+            if let Err(refusal) = judge.run() {
+                report.refusal.get_or_insert(refusal);
+            }
+            let (sharing, steps) =
+                (explorer.knowledge.sharing.clone(), report.progress.steps - before);
+            report.written_globals.extend(sharing.locations.iter().map(|location| location.start));
+            report.searches.push(Search {
+                exercised: explorer.notes.exercised.drain().collect(),
+                sharing: sharing.clone(),
+                steps,
+            });
+if std::env::var("DBG").is_ok() && t0.elapsed().as_millis() > 30 { eprintln!("{:?} {} steps {} execs {}", t0.elapsed(), steps, report.progress.executions - e0, obligation.name); } // DEBUG
+            learnt.insert(key, sharing);
         }
+        report.has_split_access = explorer.notes.has_pieces && !self.memory_model.has_mixed_sizes();
+        (report.notes, report.loops) = (explorer.notes, explorer.knowledge.loops);
         if report.is_clean() {
-            report.refusal = self.check_coverage(&machine, obligations, &report).err();
+            match self.unreached(&machine, obligations, &report) {
+                Ok(unreached) => report.unreached = unreached,
+                Err(refusal) => report.refusal = Some(refusal),
+            }
         }
         report
     }
 
-    /// Models the object as 4-byte words, or as 8-byte ones if its code uses those.
-    pub(crate) fn explore(
+    /// What the first thread does, in each execution.
+    pub(crate) fn traces(
         &self,
-        machine: &Machine,
-        obligation: &Obligation,
-        counters: Counters,
-        notes: &mut Notes,
-    ) -> Result<Exploration, Refusal> {
-        let mut with_words_of =
-            |bytes| Exploration::new(machine, obligation.program(machine, bytes, counters)?, notes);
-        match with_words_of(4) {
-            Err(Refusal::TooWide) => with_words_of(8),
-            other => other,
-        }
+        threads: Vec<Vec<Action>>,
+        setting: &Setting,
+    ) -> Result<Vec<Trace>, Refusal> {
+        let obligation = [Obligation::never(String::new(), threads, "", |_| false).set_in(setting)];
+        let (machine, traces) = (self.machine(&obligation)?, std::sync::Mutex::new(Vec::new()));
+        let (explorer, report) =
+            (&mut Explorer::new(&machine, self.effort), &mut Report::default());
+        let mut judge =
+            Judge { explorer, model: self.memory_model, obligation: &obligation[0], report };
+        let program = judge.program(setting.ground(&machine))?;
+        let searched = judge.visit(&program, |run| {
+            traces.lock().unwrap().push(run.trace(0));
+            false
+        });
+        let mut traces = traces.into_inner().unwrap();
+        traces.extend(searched.found.map(|(_, mut witness)| witness.traces.swap_remove(0)));
+        searched.refusal.map_or(Ok(traces), Err)
     }
 
-    pub(crate) fn judge(
-        &self,
-        obligation: &Obligation,
-        exploration: &Exploration,
-    ) -> Result<Option<Failure>, Refusal> {
-        let find = |exploration: &Exploration, wanted: &dyn Fn(&Candidate) -> bool| {
-            let keep = |thread, trace: &_| obligation.keeps(thread, trace);
-            exploration.search(Atomicity::Enforced, keep, |candidate| {
-                (wanted(candidate) && self.memory_model.allows(&candidate.execution()))
-                    .then(|| candidate.witness())
-            })
-        };
-        let (message, witness) = match find(&exploration.without_idling(), &obligation.fault)? {
-            Some(witness) => (obligation.fault_text.clone(), Some(witness)),
-            None if find(exploration, &obligation.witness)?.is_some() => return Ok(None),
-            None => {
-                let text = obligation.witness_text;
-                (format!("in no execution {text}, so this would hold vacuously"), None)
-            }
-        };
-        let (obligation, topic) = (obligation.name.clone(), obligation.topic);
-        Ok(Some(Failure { obligation, topic, message, witness }))
+    /// The size of the first access that `symbol` makes to its object, of those that it stores to.
+    pub(crate) fn word_bytes(&self, symbol: &str, node: Option<u32>) -> Result<u32, Refusal> {
+        let setting = Setting { node, ..Setting::default() };
+        let second = if node.is_some() { Argument::Node } else { Argument::Number(0) };
+        let client = vec![call(symbol, &[SUBJECT, second, Argument::Number(1)], Returns::Nothing)];
+        let object = setting.object(&self.machine(&[])?);
+        let traces = self.traces(vec![client], &setting)?;
+        let first =
+            traces.iter().flat_map(Trace::transfers).find(|it| object.contains(&it.bytes.start));
+        Ok(first.map_or(4, |transfer| (transfer.bytes.end - transfer.bytes.start) as u32))
     }
 
-    /// An atomic instruction that no client got to, such as one behind a spin count, is unchecked.
-    /// One that only another value of a global leads to is outside what was assumed.
-    fn check_coverage(
+    /// One that only other settings lead to, such as another value of a global, is not among them.
+    fn unreached(
         &self,
         machine: &Machine,
         obligations: &[Obligation],
         report: &Report,
-    ) -> Result<(), Refusal> {
-        let assumed = |address, bytes| match self.image.read(address, bytes) {
-            Read::Initial(value) if !report.written_globals.contains(&address) => {
-                report.notes.assumptions.contains(&Assumption::Global(address)).then_some(value)
-            }
-            _ => None,
-        };
-        let code = &machine.code;
-        let flow = Survey { assumed: &assumed, ..survey(code) }.from(self.entries(obligations)?)?;
+    ) -> Result<Vec<Pc>, Refusal> {
+        let (code, settled) = (&machine.code, &|pc| report.notes.settled(pc));
+        let flow = Survey { settled, ..survey(code) }.from(self.entries(obligations)?)?;
         let is_unchecked = |pc: &Pc| {
             let ops = code.reached(*pc).ops();
             // In a thread's own memory it leaves no event.
@@ -177,10 +197,8 @@ impl<'a> Subject<'a> {
                 && !ops.iter().any(|op| matches!(op, Op::Only(_)));
             ops.iter().any(Op::is_atomic)
                 && !has_run
-                && report.exercised.iter().all(|seen| !seen.contains(pc))
+                && report.searches.iter().all(|search| !search.exercised.contains(pc))
         };
-        flow.reached()
-            .find(is_unchecked)
-            .map_or(Ok(()), |pc| Err(code.refuse(pc, Unsupported::Unreached)))
+        Ok(flow.reached().filter(is_unchecked).collect())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::client::Topic;
-use crate::explore::Notes;
+use crate::explore::{Loops, Notes, Progress, Sharing};
 use crate::image::{Image, Pc};
 use crate::interpret::{Assumption, Fault};
 use crate::{Refusal, explore};
@@ -29,8 +29,25 @@ pub struct Report {
     pub(crate) notes: Notes,
     /// The addresses of the globals that the code stores to.
     pub(crate) written_globals: BTreeSet<u64>,
-    /// By obligation, the instructions that it saw access or order memory.
-    pub(crate) exercised: Vec<BTreeSet<Pc>>,
+    /// By obligation.
+    pub(crate) searches: Vec<Search>,
+    pub(crate) loops: Loops,
+    /// Of all the searches together.
+    pub(crate) progress: Progress,
+    /// Whether a wait was cut short, whose rounds change memory and change it back.
+    pub(crate) has_cut_wait: bool,
+    /// Whether an access covered part of another, on a model that has no rules for that.
+    pub(crate) has_split_access: bool,
+    /// The atomic instructions that no client got to.
+    pub(crate) unreached: Vec<Pc>,
+}
+
+/// What it took to search one obligation.
+pub(crate) struct Search {
+    /// The instructions that it saw access or order memory.
+    pub exercised: BTreeSet<Pc>,
+    pub sharing: Sharing,
+    pub steps: u64,
 }
 
 /// What a verdict takes for granted, by name.
@@ -44,6 +61,10 @@ pub struct Assumptions {
     pub globals: BTreeSet<String>,
     /// Those that were taken to say what the CPU has, and were tried both ways.
     pub features: BTreeSet<String>,
+    /// The functions with an atomic instruction that no client got to.
+    pub unreached: BTreeSet<String>,
+    /// What the search itself took for granted, in words.
+    pub bounds: BTreeSet<String>,
 }
 
 impl Report {
@@ -74,6 +95,14 @@ impl Report {
         let helpers =
             self.notes.executed.iter().map(|pc| pc.pointer()).filter(|&at| image.is_supplied(at));
         named.contracts.extend(helpers.map(|address| image.function_name(address)));
+        named.unreached.extend(self.unreached.iter().map(|&pc| image.quote(pc).function));
+        named.bounds.extend(self.has_cut_wait.then(|| format!(
+            "a wait that changes the lock and changes it back does so at most {} times where another thread sees it",
+            explore::CANCELLING_ROUNDS + 1
+        )));
+        named.bounds.extend(self.has_split_access.then(|| {
+            "this model has one size of access, so wider ones were split, and each kept single-copy atomic".to_owned()
+        }));
         named
     }
 }

@@ -1,14 +1,18 @@
 //! Words what the search found, for someone who has to mend the code.
 
 mod counterexample;
+mod narrate;
+mod places;
+mod reordering;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::counterexample::{AccessKind, Counterexample, Edge, EdgeKind, Node};
+pub use self::counterexample::{AccessKind, Counterexample, Edge, EdgeKind, Mend, Node};
 use crate::Refusal;
-use crate::clients::{Assumptions, Failure, Report, Subject};
+use crate::clients::{Assumptions, Failure, Progress, Report, Subject};
+use crate::rules::Rules;
 
 /// An obligation that does not hold.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -34,6 +38,8 @@ pub struct Verdict {
     pub obligations: usize,
     /// In their order; or why there is no telling.
     pub violations: Result<Vec<Violation>, Doubt>,
+    /// How much was searched.
+    pub progress: Progress,
     /// What it rests on.
     pub assumptions: Assumptions,
 }
@@ -54,11 +60,18 @@ pub enum Doubt {
 
 impl Verdict {
     /// A violation that an execution shows stands, whatever else could not be done.
-    pub fn of(subject: &Subject, obligations: usize, report: Report) -> Self {
-        let assumptions = report.assumptions(subject.image);
+    /// With `rules`, a mend is one that their CPU can run.
+    pub fn of(
+        subject: &Subject,
+        rules: Option<&Rules>,
+        obligations: usize,
+        report: Report,
+    ) -> Self {
+        let (assumptions, progress) = (report.assumptions(subject.image), report.progress);
         let is_shown = report.failures.iter().any(|failure| failure.witness.is_some());
         let explain = |Failure { obligation, message, witness, .. }| {
-            let counterexample = witness.map(|w| Counterexample::new(subject, &w));
+            let counterexample =
+                witness.and_then(|witness| narrate::counterexample(subject, rules, &witness));
             Violation { obligation, message, counterexample }
         };
         let violations = match report.refusal {
@@ -66,7 +79,7 @@ impl Verdict {
             Some(refusal) if !is_shown => Err(Doubt::Refused(refusal)),
             _ => Ok(report.failures.into_iter().map(explain).collect()),
         };
-        Self { obligations, violations, assumptions }
+        Self { obligations, violations, progress, assumptions }
     }
 
     /// With only the violations that an execution shows. If there are just others, it is in doubt.

@@ -1,188 +1,152 @@
-//! Finds every execution of a small program, within bounds.
+//! Finds every execution of a small program that a memory model allows.
 //!
-//! First each thread runs alone, with each load trying every value that another thread might
-//! store; that gives its [`Trace`]s. Then [`search`] combines one trace per thread, in every way
-//! that each location's loads and stores can be put in one order. A memory model judges those.
+//! [`runner`] runs a thread up to its next question, such as what a load reads. [`tree`] keeps
+//! each thread's questions and answers, and [`search`] builds execution graphs from those.
+//! `docs/search.md` argues why nothing is missed.
 
+mod alone;
+mod knowledge;
+#[cfg(test)]
+mod naive;
+mod outcome;
 mod program;
-mod run;
+mod question;
+mod runner;
 mod search;
-mod stored;
-mod trace;
+mod tree;
 
-use std::cell::LazyCell;
-use std::collections::BTreeSet;
+pub use self::alone::{call, repeat};
+use self::knowledge::Lesson;
+pub use self::knowledge::{Knowledge, Loops, Sharing};
+pub use self::outcome::{Act, Doing, Outcome, Trace, Transfer, Witness};
+pub use self::program::{Axioms, Program, Returns, Rounds, Side, Step};
+pub use self::question::Ending;
+pub use self::runner::{CANCELLING_ROUNDS, Notes};
+use self::search::Stop;
+pub use self::search::{Breach, Visitor};
+use self::tree::{Interruption, Tree};
+use crate::image::Pc;
+use crate::interpret::{Fault, Machine};
+use crate::memory_model::MAX_THREADS;
+use crate::{Refusal, Unsupported};
 
-use rustc_hash::FxHashSet;
+const MAX_LESSONS: usize = 2000;
+/// What a loop that cannot be followed to its end is given, to show a violation in.
+const FEW_ROUNDS: u32 = 2;
+const FEW_STEPS: u64 = 1 << 21;
 
-pub use program::{Counters, Location, Program, Returns, Step};
-pub use run::Notes;
-pub use search::{Atomicity, Candidate, Witness};
-pub use trace::{Ending, Trace};
-
-use self::run::Discovery;
-use self::stored::Stored;
-use crate::image::{Pc, Read};
-use crate::interpret::{Assumption, Fault, MAX_THREADS, Machine};
-use crate::memory_model::Event;
-use crate::{MemoryModel, Refusal};
-
-const MAX_WRITTEN_GLOBALS: usize = 16;
-
-/// A program's threads, each run alone in every possible way.
-pub struct Exploration {
-    /// Its memory ends with the globals that the code stores to.
-    pub program: Program,
-    first_global: usize,
-    /// By thread, shortest first.
-    pub traces: Vec<Vec<Trace>>,
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// Each adds an event or a choice to a graph.
+    pub steps: u64,
+    /// The whole ones that it has judged.
+    pub executions: u64,
 }
 
-impl Exploration {
-    pub fn new(machine: &Machine, program: Program, notes: &mut Notes) -> Result<Self, Refusal> {
-        if program.threads.len() > MAX_THREADS {
-            return Err(Refusal::Limit(MAX_THREADS, "threads"));
+/// What one search may spend.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    /// How many threads a long one uses.
+    pub cores: usize,
+    /// Beyond these it refuses.
+    pub most_steps: u64,
+    /// Called often during a long one.
+    pub show: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Default for Effort<'_> {
+    fn default() -> Self {
+        Self { cores: 1, most_steps: 500_000_000, show: &|_| {} }
+    }
+}
+
+/// What is remarkable about an execution.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// The visitor asked for it.
+    Wanted,
+    Fault(Pc, Fault),
+    Breach(Breach),
+}
+
+#[derive(Default)]
+pub struct Searched {
+    pub found: Option<(Finding, Witness)>,
+    /// Why there may be executions that it did not see.
+    pub refusal: Option<Refusal>,
+    /// Whether a wait was cut short, whose rounds change memory and change it back.
+    pub has_cut_wait: bool,
+    pub progress: Progress,
+}
+
+/// Runs programs on one machine, and keeps what it learns from them.
+pub struct Explorer<'a> {
+    pub machine: &'a Machine<'a>,
+    pub effort: Effort<'a>,
+    pub knowledge: Knowledge,
+    pub notes: Notes,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(machine: &'a Machine<'a>, effort: Effort<'a>) -> Self {
+        Self { machine, effort, knowledge: Knowledge::default(), notes: Notes::default() }
+    }
+
+    /// Stops at the first execution that has a fault, or that `visit` asks for. It may visit an
+    /// execution more than once.
+    pub fn search(&mut self, program: &Program, visit: Visitor) -> Searched {
+        let (mut searched, bound) = self.search_within(program, self.effort, visit);
+        let Some(site) = bound.filter(|_| matches!(program.rounds, Rounds::Understood(_))) else {
+            return searched;
+        };
+        if searched.found.is_none() {
+            let short = Program { rounds: Rounds::Understood(FEW_ROUNDS), ..program.clone() };
+            searched = self
+                .search_within(&short, Effort { most_steps: FEW_STEPS, ..self.effort }, visit)
+                .0;
         }
-        let (first_global, image) = (program.memory.len(), machine.code.image);
-        let mut exploration = Self { program, first_global, traces: Vec::new() };
-        while let Some(discovery) = exploration.run_threads(machine, notes)? {
-            let Program { memory, unknown, .. } = &mut exploration.program;
-            let (address, bytes) = match discovery {
-                Discovery::Written(address, bytes) => (address, bytes),
-                Discovery::Unknown(location) => {
-                    unknown.push(memory.remove(location).range());
+        Searched {
+            refusal: Some(self.machine.code.refuse(site, Unsupported::Restless)),
+            ..searched
+        }
+    }
+
+    /// With a loop that reached its bound.
+    fn search_within(
+        &mut self,
+        program: &Program,
+        effort: Effort,
+        visit: Visitor,
+    ) -> (Searched, Option<Pc>) {
+        let refused = |refusal| (Searched { refusal: Some(refusal), ..Searched::default() }, None);
+        if program.threads.len() > MAX_THREADS {
+            return refused(Refusal::Limit(MAX_THREADS, "threads"));
+        }
+        for _ in 0..MAX_LESSONS {
+            let tree = Tree::new(self.machine, program, &self.knowledge);
+            let (stop, caveats, progress) =
+                search::explore(&tree, self.machine, visit, effort, &mut self.notes);
+            drop(tree);
+            let mut searched = Searched {
+                found: None,
+                refusal: caveats.refusal,
+                has_cut_wait: caveats.has_cut_wait,
+                progress,
+            };
+            match stop {
+                Some(Stop::Interrupted(Interruption::Learn(lesson))) => {
+                    self.knowledge.learn(lesson);
                     continue;
                 }
-            };
-            let Read::Initial(initial) = image.read(address, bytes) else {
-                unreachable!("only writable globals are written")
-            };
-            if exploration.written_globals().count() == MAX_WRITTEN_GLOBALS {
-                return Err(Refusal::Limit(MAX_WRITTEN_GLOBALS, "globals that are stored to"));
-            }
-            notes.assumptions.insert(Assumption::Global(address));
-            let name = image.global_name(address);
-            exploration.program.memory.push(Location { name, address, bytes, initial });
-        }
-        exploration.check_partial_stores()?;
-        Ok(exploration)
-    }
-
-    /// Stops at the first discovery about a global.
-    fn run_threads(
-        &mut self,
-        machine: &Machine,
-        notes: &mut Notes,
-    ) -> Result<Option<Discovery>, Refusal> {
-        let Self { program, traces, .. } = self;
-        let mut stored = Stored::new(program.memory.len());
-        *traces = vec![Vec::new(); program.threads.len()];
-        let mut is_stale = vec![true; traces.len()];
-        // Each round finds the values that take one more hand-over between threads, and an
-        // execution has no more hand-overs than stores.
-        for round in 0usize.. {
-            for thread in 0..traces.len() {
-                if std::mem::take(&mut is_stale[thread]) {
-                    let run = run::run(machine, program, thread, &stored, notes)?;
-                    if run.discovery.is_some() {
-                        return Ok(run.discovery);
-                    }
-                    if stored.add(thread, run.stores) {
-                        is_stale.fill(true);
-                        is_stale[thread] = false;
-                    }
-                    traces[thread] = run.traces;
+                Some(Stop::Interrupted(Interruption::Refused(refusal))) => {
+                    searched.refusal = searched.refusal.or(Some(refusal))
                 }
+                Some(Stop::Found(finding, witness)) => searched.found = Some((finding, *witness)),
+                None => {}
             }
-            let most_stores = |traces: &Vec<Trace>| traces.iter().map(|t| t.stores().count()).max();
-            if !is_stale.contains(&true) || round >= traces.iter().filter_map(most_stores).sum() {
-                break;
-            }
+            return (searched, caveats.bound);
         }
-        Ok(None)
-    }
-
-    /// Adds the faults that some allowed execution has. A path alone may rest on impossible values.
-    pub fn find_faults(
-        &self,
-        model: MemoryModel,
-        found: &mut BTreeSet<(Pc, Fault)>,
-    ) -> Result<(), Refusal> {
-        let reduced = LazyCell::new(|| self.without_idling());
-        for (suspect, traces) in self.traces.iter().enumerate() {
-            let faults: BTreeSet<_> =
-                traces.iter().filter_map(|trace| trace.fault.as_ref()).collect();
-            for fault in faults {
-                let keep = |thread, trace: &Trace| {
-                    thread != suspect || trace.fault.as_ref() == Some(fault)
-                };
-                let allowed = |c: &Candidate| model.allows(&c.execution()).then_some(());
-                if !found.contains(fault)
-                    && reduced.search(Atomicity::Enforced, keep, allowed)?.is_some()
-                {
-                    found.insert(fault.clone());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn written_globals(&self) -> impl Iterator<Item = u64> {
-        let locations = self.program.memory[self.first_global..].iter().map(Location::range);
-        locations.chain(self.program.unknown.iter().cloned()).map(|range| range.start)
-    }
-
-    /// The instructions that made an event.
-    pub fn sites(&self) -> impl Iterator<Item = Pc> {
-        self.traces.iter().flatten().flat_map(|trace| &trace.sites).flatten().copied()
-    }
-
-    /// Only the traces that can show a fault. Loads and fences just add constraints, so a path
-    /// with an idle round more allows nothing that the shorter one does not. Nor does another copy
-    /// of an unrolled loop, which has the same shape.
-    pub fn without_idling(&self) -> Self {
-        let reduce = |traces: &Vec<Trace>| {
-            let (all, mut seen): (FxHashSet<_>, _) =
-                (traces.iter().map(Trace::shape).collect(), FxHashSet::default());
-            let is_least = |trace: &&Trace| {
-                trace.ending == Ending::Waiting
-                    || trace.shape().without_idle_runs().all(|shorter| !all.contains(&shorter))
-            };
-            let shortened = |trace: &Trace| match trace.ending {
-                Ending::Waiting => trace.without_idle_end(),
-                _ => trace.clone(),
-            };
-            traces
-                .iter()
-                .filter(is_least)
-                .map(shortened)
-                .filter(|trace| seen.insert(trace.shape()))
-                .collect()
-        };
-        // A lone thread's idling is itself the fault.
-        let traces = if self.traces.len() > 1 {
-            self.traces.iter().map(reduce).collect()
-        } else {
-            self.traces.clone()
-        };
-        Self { program: self.program.clone(), first_global: self.first_global, traces }
-    }
-
-    pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.traces.iter().flatten().flat_map(|trace| &trace.events)
-    }
-
-    /// A store to part of a word is taken to leave the rest at its initial value. That holds only
-    /// if no store changes the rest.
-    fn check_partial_stores(&self) -> Result<(), Refusal> {
-        for (index, location) in self.program.memory.iter().enumerate() {
-            let stores =
-                || self.events().filter(|event| event.is_store() && event.location == index);
-            let changed = stores().fold(0, |bits, store| bits | (store.value ^ location.initial));
-            if stores().any(|store| changed & !store.lanes != 0) {
-                return Err(Refusal::MixedSizes(location.name.clone()));
-            }
-        }
-        Ok(())
+        refused(Refusal::Limit(MAX_LESSONS, "shared locations, loops and their variables"))
     }
 }

@@ -1,46 +1,51 @@
-//! What is explored: shared memory, and what each thread does.
+//! What is explored: the memory, and what each thread does.
 
-use std::ops::Range;
-
+use crate::MemoryModel;
 use crate::image::Pc;
-use crate::interpret::ResultType;
+use crate::interpret::{Deed, Ground, ResultType};
 use crate::isa::Reg;
 
 #[derive(Clone)]
 pub struct Program {
-    pub memory: Vec<Location>,
-    /// An access here that is to no location may be right, and is refused.
-    pub surroundings: Range<u64>,
-    /// The globals that may hold anything.
-    pub unknown: Vec<Range<u64>>,
-    pub is_big_endian: bool,
+    pub ground: Ground,
+    /// Those that the code creates come after these.
     pub threads: Vec<Vec<Step>>,
-    /// How often one call may go round a loop again, all its loops together.
-    pub retries: u32,
-    pub counters: Counters,
+    /// Threads that differ only in their own memory have the same number here.
+    pub roles: Vec<usize>,
+    /// The one thread that runs, if it runs before any other and so shares nothing.
+    pub alone: Option<usize>,
+    pub rounds: Rounds,
+    pub axioms: Axioms,
 }
 
-/// What becomes of a value that changes each time round a loop.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Counters {
-    Kept,
-    /// It becomes unknown, so that what follows many rounds is reached.
-    Forgotten,
-}
-
-/// A word of shared memory.
-#[derive(Clone)]
-pub struct Location {
-    pub name: String,
-    pub address: u64,
-    pub bytes: u32,
-    pub initial: u64,
-}
-
-impl Location {
-    pub fn range(&self) -> Range<u64> {
-        self.address..self.address + u64::from(self.bytes)
+impl Program {
+    pub fn new(ground: Ground, threads: Vec<Vec<Step>>, model: MemoryModel) -> Self {
+        let (roles, rounds) = ((0..threads.len()).collect(), Rounds::Understood(Rounds::MOST));
+        Self { ground, threads, roles, alone: None, rounds, axioms: Axioms::Of(model) }
     }
+}
+
+/// What becomes of loops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounds {
+    /// Idle rounds are dropped, and one loop may have so many that change shared memory.
+    Understood(u32),
+    /// A thread may jump back so often, whatever it does.
+    Unrolled(u32),
+}
+
+impl Rounds {
+    pub const MOST: u32 = 20;
+}
+
+/// Which executions count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Axioms {
+    Of(MemoryModel),
+    /// All that are coherent, whatever the barriers say.
+    Coherence {
+        is_atomic: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -51,11 +56,11 @@ pub enum Step {
         arguments: Vec<u64>,
         returns: Returns,
     },
-    /// Loads a location, as the thread's next result.
-    Load(usize),
-    Store(usize, u64),
-    /// A full barrier that is right by definition.
-    Fence,
+    /// What it loads is the thread's next result.
+    Do(Deed),
+    /// A critical section starts. Its accesses are left to the search to imagine.
+    Enter(Side),
+    Leave,
     /// Runs from `start` until `end`, with no calling convention. Other registers start at 0, and
     /// the last values of `observed` are the thread's results.
     Run {
@@ -66,14 +71,29 @@ pub enum Step {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Exclusive,
+    Shared,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Returns {
     Nothing,
     /// The thread's next result, of so many bits.
     Result(u32),
-    /// The thread gives up unless it is `success`.
+    /// The same, of so many bytes, as the calling convention returns that type.
+    Unsigned(u32),
+    /// Unless it is `success`, the thread leaves out `skips` steps. It gives up if it has fewer.
     Outcome {
         success: u64,
         of: ResultType,
+        skips: usize,
     },
+}
+
+impl Returns {
+    pub fn success(success: u64, of: ResultType) -> Self {
+        Self::Outcome { success, of, skips: usize::MAX }
+    }
 }

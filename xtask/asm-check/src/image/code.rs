@@ -21,7 +21,7 @@ pub enum Opaque {
 }
 
 /// Says which functions are not followed, by name.
-pub type OpaqueCalls<'a> = &'a dyn Fn(&str) -> Option<Opaque>;
+pub type OpaqueCalls<'a> = &'a (dyn Fn(&str) -> Option<Opaque> + Sync);
 
 /// Where a jump lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,8 +78,12 @@ impl<'a> Code<'a> {
 
     /// The same code, if the instruction at `pc` read `text`.
     pub fn patched(&self, pc: Pc, text: &'a str) -> Self {
-        let (opaque, patch, steps) = (self.opaque.clone(), Some((pc, text)), FrozenMap::default());
-        Self { image: self.image, architecture: self.architecture, opaque, patch, steps }
+        Self { patch: Some((pc, text)), ..self.fork() }
+    }
+
+    /// A copy for another thread.
+    pub fn fork(&self) -> Self {
+        Self { opaque: self.opaque.clone(), steps: FrozenMap::default(), ..*self }
     }
 
     /// `None` if no code lies there.

@@ -227,7 +227,7 @@ impl Image {
     }
 
     /// The code that the function descriptor at `address` names, if there is one there.
-    pub(super) fn descriptor_entry(&self, address: u64) -> Option<u64> {
+    pub(crate) fn descriptor_entry(&self, address: u64) -> Option<u64> {
         let name = self.architecture?.linking.descriptors?;
         let section = self.memory.section_at(address).filter(|section| section.name == name)?;
         // Not by relocating the section, which asks this in turn.

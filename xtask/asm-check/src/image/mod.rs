@@ -54,6 +54,9 @@ pub(crate) struct Pc {
 }
 
 impl Pc {
+    /// Stands for a step that is no instruction's.
+    pub const NOWHERE: Self = Self { pointer: 0, is_governed: false };
+
     /// Where a jump to `pointer` lands.
     pub fn at(pointer: u64) -> Self {
         Self { pointer, is_governed: false }
@@ -215,6 +218,11 @@ impl Image {
     /// Whether `address` is that of a weak symbol which no file defines, and so may be 0.
     pub(crate) fn may_be_absent(&self, address: u64) -> bool {
         self.outside.is_weak(address)
+    }
+
+    /// Where a symbol that no file defines is taken to lie.
+    pub(crate) fn outside_address(&self, name: &str) -> Option<u64> {
+        self.outside.find(name)
     }
 
     /// Whether `address` is in a page that the kernel maps for its helpers.

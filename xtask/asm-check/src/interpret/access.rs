@@ -1,38 +1,44 @@
 //! Loads, stores and atomic updates, wherever they point.
 
+use super::ground::CANARY;
 use super::{
-    Assumption, Claim, Fault, Halt, MAX_THREADS, Provenance, Reservation, Stepper, THREAD_BYTES,
-    Touch, Value, World,
+    Assumption, Fault, Halt, Hidden, Latch, Luck, Need, Passage, Provenance, Region, Stepper,
+    Touch, Traits, Value, World, lane_shift,
 };
 use crate::Unsupported;
-use crate::image::Read;
-use crate::isa::{Access, Alignment, Binary, Expr, Reg, mask, to_bytes};
-use crate::memory_model::{Dependencies, Kind, Marks, Orders, StatusSource};
+use crate::image::{Pc, Read};
+use crate::isa::{Access, Alignment, Binary, Expr, Reg};
+use crate::memory_model::{Dependencies, Loads, Marks, Orders, StatusSource};
 
-/// Each byte of the stack protector's word. Any value would do, so long as it stays the same.
-const CANARY: u8 = 0x5a;
-
-#[derive(Clone, Copy)]
-enum Place {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
     Shared,
-    /// The thread's stack or variables.
+    /// The thread's stack or variables, while no other thread touches them.
     Own,
+    /// Any other memory outside the files, while nothing stores to it.
+    Client,
     Image(Read),
     /// Somewhere in a table.
-    Anywhere,
+    Anywhere(Traits),
 }
 
 impl<W: World> Stepper<'_, W> {
-    fn place(&self, access: &Access, marks: Marks) -> Result<(Place, Touch), Halt> {
+    fn place(
+        &mut self,
+        access: &Access,
+        marks: Marks,
+        may_store: bool,
+    ) -> Result<(Place, Touch), Halt> {
         let (machine, bytes) = (self.machine, access.bytes);
-        let pointer = self.evaluate(&access.address);
-        let address = pointer.bits & mask(machine.word_bits());
-        let touch = Touch { address, bytes, marks, from: pointer.from };
-        if pointer.known(machine.word_bits()).is_none() {
+        let pointer = self.evaluate(&access.address).low(machine.word_bits());
+        let touch = Touch { address: pointer.bits, bytes, marks, from: pointer.from };
+        let is_lookup = pointer.provenance == Provenance::Index && !may_store;
+        self.world.need(pointer, if is_lookup { Need::Roughly } else { Need::Exactly })?;
+        if pointer.unknown != 0 {
             return match pointer.provenance {
                 Provenance::Garbage => Err(self.fault(Fault::GarbagePointer)),
-                Provenance::Index => Ok((Place::Anywhere, touch)),
-                Provenance::None => Err(self.refuse(Unsupported::UnknownAddress)),
+                Provenance::Index => Ok((Place::Anywhere(pointer.traits), touch)),
+                _ => Err(self.refuse(Unsupported::UnknownAddress)),
             };
         }
         if machine.dependence.ignores_marks && marks.intersects(Marks::ACQUIRE | Marks::RELEASE) {
@@ -43,42 +49,65 @@ impl<W: World> Stepper<'_, W> {
             Alignment::Ordered => !marks.is_empty(),
             Alignment::All => true,
         };
-        if must_align && !address.is_multiple_of(bytes.into()) {
+        if must_align && !touch.address.is_multiple_of(bytes.into()) {
             return Err(self.fault(Fault::Misaligned(bytes)));
         }
-        let owner = address.checked_sub(machine.thread_memory(0)).map(|at| at / THREAD_BYTES);
-        let place = match (self.world.claim(address, bytes)?, owner) {
-            (Claim::Shared, _) => Place::Shared,
-            (Claim::Unknown, _) => Place::Image(Read::Outside),
-            (Claim::Beyond, _) => return Err(self.refuse(Unsupported::BeyondSubject)),
-            (_, Some(owner)) if owner == self.thread.number as u64 => Place::Own,
-            (_, Some(owner)) if owner < MAX_THREADS as u64 => {
-                return Err(self.refuse(Unsupported::OtherThread));
-            }
-            _ => match machine.code.image.read(address, bytes.min(8)) {
-                Read::Unmapped if machine.code.image.is_kernels(address) => {
-                    Place::Image(Read::Outside)
-                }
-                Read::Unmapped => return Err(self.fault(Fault::WildPointer(address))),
-                read => Place::Image(read),
-            },
-        };
-        if bytes > 8 { Err(self.refuse(Unsupported::WideAccess)) } else { Ok((place, touch)) }
+        let (place, claims) = self.locate(touch, may_store)?;
+        if bytes > 8 {
+            return Err(self.refuse(Unsupported::WideAccess));
+        }
+        let may_be_shared = !matches!(place, Place::Image(Read::Constant(_)));
+        let is_shared = may_be_shared && self.world.is_shared(touch, claims)?;
+        Ok((if is_shared { Place::Shared } else { place }, touch))
     }
 
-    /// The value, and its event if other threads can tell.
-    fn load_from(&mut self, place: Place, touch: Touch) -> Result<(Value, Option<usize>), Halt> {
+    /// What lies there unless it is shared, and whether this access makes it so.
+    fn locate(&mut self, touch: Touch, may_store: bool) -> Result<(Place, bool), Halt> {
+        let (machine, ground, address) = (self.machine, self.world.ground(), touch.address);
+        if ground.area.contains(&address) {
+            if ground.neighbours.is_none() && touch.range().any(|at| ground.object_at(at).is_none())
+            {
+                return Err(self.refuse(Unsupported::BeyondSubject));
+            }
+            return Ok((Place::Client, may_store));
+        }
+        let image = machine.code.image;
+        Ok(match machine.owner(address) {
+            Some((owner, region)) if owner != self.thread.number || region == Region::Heap => {
+                (Place::Client, true)
+            }
+            Some((owner, region)) => {
+                let offset = address.wrapping_sub(machine.thread_pointer(owner));
+                if region == Region::Variables && image.read_thread_byte(offset).is_some() {
+                    self.world.assume(Assumption::ThreadLocal(offset));
+                }
+                (Place::Own, false)
+            }
+            None => match image.read(address, touch.bytes.min(8)) {
+                Read::Unmapped if image.is_kernels(address) => (Place::Image(Read::Outside), false),
+                Read::Unmapped => return Err(self.fault(Fault::WildPointer(address))),
+                Read::Outside if touch.marks.intersects(Marks::ATOMIC | Marks::EXCLUSIVE) => {
+                    return Err(self.refuse(Unsupported::UnmodelledAtomic));
+                }
+                read => {
+                    let is_flag = machine.feature_flags.iter().any(|flag| flag.contains(&address));
+                    if matches!(read, Read::Initial(_)) && (may_store || !is_flag) {
+                        self.world.assume(Assumption::Global(address));
+                    }
+                    (Place::Image(read), may_store)
+                }
+            },
+        })
+    }
+
+    pub(super) fn load_from(&mut self, place: Place, touch: Touch) -> Result<Value, Halt> {
         let Touch { address, bytes, .. } = touch;
         let (image, flags) = (self.machine.code.image, &self.machine.feature_flags);
-        let any = Value::arbitrary(address).low(8 * bytes);
         let value = match place {
-            Place::Shared => {
-                let (bits, event) = self.world.load(self.origin(), touch)?;
-                return Ok((Value::from(bits).depending(Dependencies::on(event)), Some(event)));
-            }
-            Place::Own => self.load_own(address, bytes),
+            Place::Shared => self.world.load(self.origin(), touch)?,
+            Place::Own => self.load_private(address, bytes),
             Place::Image(Read::Constant(pointer) | Read::Initial(pointer))
-                if image.may_be_absent(pointer) && !self.world.is_present(pointer) =>
+                if image.may_be_absent(pointer) && !self.is_present(pointer)? =>
             {
                 0.into()
             }
@@ -88,105 +117,105 @@ impl<W: World> Stepper<'_, W> {
             {
                 self.world.assume(Assumption::Feature(flag.start));
                 match flag.end - flag.start {
-                    1 => Value::from(if self.world.is_present(address) { !0 } else { 0 })
-                        .low(8 * bytes),
-                    _ => any,
+                    1 => Value::from(if self.is_present(address)? { !0 } else { 0 }),
+                    _ => Value::named(address, Traits::OUTSIDE),
                 }
-            }
-            Place::Image(Read::Initial(bits)) => {
-                self.world.assume(Assumption::Global(address));
-                let is_big_endian = image.header().is_big_endian;
-                let initial = to_bytes(bits, bytes, is_big_endian);
-                let byte = |at: u64| u64::from(initial[(at - address) as usize]).into();
-                self.thread.locals.memory.load(address, bytes, is_big_endian, byte)
             }
             Place::Image(Read::Outside)
                 if image.is_outside_symbol(address, "__stack_chk_guard") =>
             {
-                Value::from(u64::from_ne_bytes([CANARY; 8])).low(8 * bytes)
+                Value::from(u64::from_ne_bytes([CANARY; 8]))
             }
-            Place::Image(Read::Outside | Read::Unmapped) | Place::Anywhere => any,
+            Place::Client | Place::Image(_) => {
+                self.load_private(address, bytes).with(Traits::SETTING)
+            }
+            Place::Anywhere(traits) => Value::arbitrary(address).with(traits),
         };
-        Ok((value, None))
+        match value.provenance {
+            Provenance::Freed => Err(self.fault(Fault::Freed)),
+            _ => Ok(value.low(8 * bytes)),
+        }
     }
 
-    pub(super) fn load_own(&mut self, address: u64, bytes: u32) -> Value {
-        let (machine, world) = (self.machine, &mut *self.world);
-        let (image, architecture) = (machine.code.image, machine.code.architecture);
-        let (pointer, word) = (machine.thread_pointer(self.thread.number), architecture.word_bytes);
-        let is_big_endian = image.header().is_big_endian;
-        let initial = |at: u64| {
-            let offset = at.wrapping_sub(pointer);
-            let storage = &architecture.abi.thread_storage;
-            if storage.canary.is_some_and(|start| offset.wrapping_sub(start as u64) < word.into()) {
-                return u64::from(CANARY).into();
-            }
-            let mut inside = storage.self_pointers.iter().map(|start| offset.wrapping_sub(*start));
-            if let Some(index) = inside.find(|&index| index < word.into()) {
-                return u64::from(to_bytes(pointer, word, is_big_endian)[index as usize]).into();
-            }
-            image.read_thread_byte(offset).map_or(Value::arbitrary(at), |byte| {
-                world.assume(Assumption::ThreadLocal(address.wrapping_sub(pointer)));
-                u64::from(byte).into()
-            })
-        };
-        self.thread.locals.memory.load(address, bytes, is_big_endian, initial)
+    /// Whether a symbol or a CPU feature is there.
+    fn is_present(&mut self, address: u64) -> Result<bool, Halt> {
+        self.world.decide(Pc::NOWHERE, Value::named(address, Traits::OUTSIDE).low(1), true)
     }
 
-    /// Returns its event, if other threads can tell.
-    fn store_to(
+    pub(super) fn load_private(&mut self, address: u64, bytes: u32) -> Value {
+        let (machine, ground, memory) =
+            (self.machine, self.world.ground(), &self.thread.locals.memory);
+        if !memory.overlaps(address, bytes) {
+            return ground.load(machine, address, bytes);
+        }
+        let is_big_endian = machine.code.image.header().is_big_endian;
+        memory.load(address, bytes, is_big_endian, |at| ground.load(machine, at, 1))
+    }
+
+    /// Returns the store's own bits, if it has any.
+    pub(super) fn store_to(
         &mut self,
         place: Place,
         touch: Touch,
         value: Value,
-        partner: Option<usize>,
-    ) -> Result<Option<usize>, Halt> {
-        let Touch { address, bytes, .. } = touch;
+        partner: Loads,
+    ) -> Result<Loads, Halt> {
+        let (Touch { address, bytes, .. }, value) = (touch, value.low(8 * touch.bytes));
+        self.check_neighbours(touch, value)?;
         match place {
-            Place::Shared if value.known(8 * bytes).is_none() => {
-                self.world.write_unknown(address)?;
-                return Err(self.refuse(Unsupported::UnknownStore));
-            }
-            Place::Shared => {
-                return self.world.store(self.origin(), touch, value, partner).map(Some);
-            }
+            Place::Shared => return self.world.store(self.origin(), touch, value, partner),
             Place::Own => self.check_callers_frame(address, bytes, value)?,
-            Place::Image(Read::Initial(_)) => self.world.write_global(address, bytes)?,
             Place::Image(Read::Constant(_)) => return Err(self.fault(Fault::ReadOnly)),
-            // It may hold anything already.
-            Place::Image(Read::Outside) => return Ok(None),
-            Place::Image(_) | Place::Anywhere => {
-                return Err(self.refuse(Unsupported::UnmodelledStore));
-            }
+            Place::Anywhere(_) => return Err(self.refuse(Unsupported::UnmodelledStore)),
+            // Only a thread that is alone gets here.
+            Place::Client | Place::Image(_) => {}
         }
         self.thread.locals.memory.store(address, bytes, value);
-        Ok(None)
+        Ok(0)
     }
 
-    fn atomic_place(&self, access: &Access, marks: Marks) -> Result<(Place, Touch), Halt> {
-        match self.place(access, marks)? {
-            (Place::Anywhere | Place::Image(Read::Outside), _) => {
-                Err(self.refuse(Unsupported::UnmodelledAtomic))
+    /// Rewriting the same value is no change.
+    fn check_neighbours(&mut self, touch: Touch, value: Value) -> Result<(), Halt> {
+        let is_big_endian = self.machine.code.image.header().is_big_endian;
+        for address in touch.range() {
+            let Some(theirs) = self.world.ground().neighbour(address) else { continue };
+            let shift = lane_shift(address - touch.address, 1, touch.bytes, is_big_endian);
+            let byte = value.binary(Binary::Shr, shift.into()).low(8);
+            self.world.need(byte, Need::Exactly)?;
+            if byte.known(8) != Some(theirs.into()) {
+                return Err(self.fault(Fault::Neighbour));
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn atomic_place(
+        &mut self,
+        access: &Access,
+        marks: Marks,
+    ) -> Result<(Place, Touch), Halt> {
+        match self.place(access, marks, true)? {
+            (Place::Anywhere(_), _) => Err(self.refuse(Unsupported::UnmodelledAtomic)),
             found => Ok(found),
         }
     }
 
     pub(super) fn load(&mut self, access: &Access) -> Result<Value, Halt> {
         if !access.marks.contains(Marks::EXCLUSIVE) {
-            let (place, touch) = self.place(access, access.marks)?;
-            return Ok(self.load_from(place, touch)?.0);
+            let (place, touch) = self.place(access, access.marks, false)?;
+            return self.load_from(place, touch);
         }
         let (place, touch) = self.atomic_place(access, access.marks)?;
-        let (value, event) = self.load_from(place, touch)?;
-        self.thread.reservation =
-            Some(Reservation { address: touch.address, bytes: touch.bytes, event });
+        let value = self.load_from(place, touch)?;
+        self.set_latch(Latch::ReservedAddress, touch.address.into());
+        self.set_latch(Latch::ReservedBytes, u64::from(touch.bytes).into());
+        self.set_latch(Latch::ReservedValue, value);
         Ok(value)
     }
 
     pub(super) fn store(&mut self, value: Value, access: &Access) -> Result<(), Halt> {
-        let (place, touch) = self.place(access, access.marks)?;
-        self.store_to(place, touch, value, None).map(drop)
+        let (place, touch) = self.place(access, access.marks, true)?;
+        self.store_to(place, touch, value, 0).map(drop)
     }
 
     /// Returns 1 if it failed, which in shared memory it always may.
@@ -196,26 +225,30 @@ impl<W: World> Stepper<'_, W> {
         access: &Access,
     ) -> Result<Value, Halt> {
         let (place, touch) = self.atomic_place(access, access.marks)?;
-        let open = self.thread.reservation.take();
-        let fits = |open: &Reservation| (open.address, open.bytes) == (touch.address, touch.bytes);
-        // In a litmus test it just fails, as in herd7.
-        if open.is_some_and(|open| !fits(&open)) && self.thread.call.is_some() {
-            return Err(self.fault(Fault::OtherReservation));
-        }
-        match open.filter(fits) {
-            Some(Reservation { event: load, .. })
-                if load.is_none() || self.world.choose(2) == 0 =>
-            {
-                let store = self.store_to(place, touch, value, load)?;
-                let source = match self.machine.dependence.status {
-                    StatusSource::Nothing => None,
-                    StatusSource::Load => load,
-                    StatusSource::Store => store,
-                };
-                Ok(Value::from(0).depending(source.map_or(Dependencies::NONE, Dependencies::on)))
+        let reserved = self.latch(Latch::ReservedAddress)?.bits;
+        self.set_latch(Latch::ReservedAddress, 0.into());
+        let fits = reserved == touch.address
+            && self.latch(Latch::ReservedBytes)?.bits == touch.bytes.into();
+        if !fits {
+            // In a litmus test it just fails, as in herd7.
+            if reserved != 0 && self.thread.call.is_some() {
+                return Err(self.fault(Fault::OtherReservation));
             }
-            _ => self.world.record(self.origin(), Kind::FailedStore).map(|()| 1.into()),
+            return self.world.pass(self.origin(), Passage::FailedStore).map(|()| 1.into());
+        } else if place != Place::Shared {
+            return self.store_to(place, touch, value, 0).map(|_| 0.into());
         }
+        let loaded = self.thread.locals.registers.latch(Latch::ReservedValue);
+        self.world.need(Value { from: Dependencies::NONE, ..loaded }, Need::Roughly)?;
+        if self.world.luck(self.origin(), Luck::FailedStore, 1)?.is_some() {
+            return Ok(1.into());
+        }
+        let store = self.store_to(place, touch, value, loaded.from.computed)?;
+        Ok(Value::from(0).depending(Dependencies::on(match self.machine.dependence.status {
+            StatusSource::Nothing => 0,
+            StatusSource::Load => loaded.from.computed,
+            StatusSource::Store => store,
+        })))
     }
 
     pub(super) fn update(
@@ -226,21 +259,23 @@ impl<W: World> Stepper<'_, W> {
         access: &Access,
     ) -> Result<(), Halt> {
         let (place, touch) = self.atomic_place(access, access.marks | Marks::ATOMIC)?;
-        let (loaded, load) = self.load_from(place, touch)?;
-        if load.is_none() && self.machine.dependence.private_update_fences {
-            self.world.record(self.origin(), Kind::Fence(Orders::all()))?;
+        let (loaded, is_shared) = (self.load_from(place, touch)?, place == Place::Shared);
+        if !is_shared && self.machine.dependence.private_update_fences {
+            self.fence(Orders::all())?;
         }
         self.set(old, loaded);
         let mut stored = self.evaluate(new);
         if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
+            let equal = expected.binary(Binary::Equal, loaded);
+            if is_shared && self.world.is_pending(equal) {
+                self.set(Reg::MISMATCH, Value::UNKNOWN.low(1).depending(equal.from));
+                return self.store_to(place, touch, stored.depending(equal.from), 0).map(drop);
+            }
             // A byte is swapped within its word, and in a thread's own memory the rest of that may
             // never have been set. Those bits are then expected as they were just read.
-            let is_copy = load.is_none() && expected.is_copy_of(loaded, 64);
-            let is_equal =
-                expected.binary(Binary::Equal, loaded).is_true().or(is_copy.then_some(true));
-            let is_equal = is_equal.ok_or_else(|| self.refuse(Unsupported::UnknownCompare))?;
-            let mismatch = Value::from(u64::from(!is_equal));
-            self.set(Reg::MISMATCH, mismatch.depending(loaded.from | expected.from));
+            let is_copy = expected.is_copy_of(loaded, 64) && !equal.traits.contains(Traits::DEAD);
+            let is_equal = is_copy || self.world.decide(Pc::NOWHERE, equal, true)?;
+            self.set(Reg::MISMATCH, Value::from(u64::from(!is_equal)).depending(equal.from));
             if !is_equal {
                 return Ok(());
             }
@@ -248,6 +283,22 @@ impl<W: World> Stepper<'_, W> {
             self.set(old, Value { from: loaded.from.only_picked(), ..loaded });
             stored = stored.depending(expected.from.only_picked());
         }
-        self.store_to(place, touch, stored, load).map(drop)
+        self.store_to(place, touch, stored, if is_shared { loaded.from.computed } else { 0 })
+            .map(drop)
+    }
+
+    pub(super) fn hidden(&self, what: Hidden, thread: usize) -> Touch {
+        Touch::plain(what.address(thread), Hidden::BYTES)
+    }
+
+    pub(super) fn load_hidden(&mut self, touch: Touch) -> Result<Value, Halt> {
+        let is_shared = self.world.is_shared(touch, true)?;
+        self.load_from(if is_shared { Place::Shared } else { Place::Client }, touch)
+    }
+
+    pub(super) fn store_hidden(&mut self, touch: Touch, value: Value) -> Result<(), Halt> {
+        let is_shared = self.world.is_shared(touch, true)?;
+        self.store_to(if is_shared { Place::Shared } else { Place::Client }, touch, value, 0)
+            .map(drop)
     }
 }

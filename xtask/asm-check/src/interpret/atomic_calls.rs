@@ -3,6 +3,7 @@
 
 use super::{Halt, Stepper, Value, World};
 use crate::Unsupported;
+use crate::image::Pc;
 use crate::isa::{Access, Decoded, Expr, Op, T};
 use crate::memory_model::{Marks, Orders};
 
@@ -56,7 +57,7 @@ impl<W: World> Stepper<'_, W> {
     ) -> Result<Value, Halt> {
         let [place, second, third] = [T[1], T[2], T[3]];
         for (position, register) in [place, second, third].into_iter().enumerate() {
-            let argument = self.argument(position);
+            let argument = self.argument(position)?;
             self.set(register, argument);
         }
         let position = match operation {
@@ -94,7 +95,9 @@ impl<W: World> Stepper<'_, W> {
         }
         self.run(&out.ops, false)?;
         let result = self.thread.get(T[0]);
-        if matches!(operation, Operation::CompareExchange) && result.is_true() != Some(true) {
+        if matches!(operation, Operation::CompareExchange)
+            && !self.world.decide(Pc::NOWHERE, result, true)?
+        {
             order = self.order_at(4)?;
         }
         if let Some(orders) =
@@ -105,14 +108,16 @@ impl<W: World> Stepper<'_, W> {
         // 64-bit ABIs disagree on how an unsigned word is extended.
         let is_ambiguous = bytes == 4 && result.bits >> 31 == 1;
         Ok(if is_ambiguous {
-            Value { unknown: result.unknown | !0 << 32, ..result }
+            Value { unknown: result.unknown | !0 << 32, name: 0, ..result }
         } else {
             result
         })
     }
 
     fn order_at(&mut self, position: usize) -> Result<u64, Halt> {
-        let order = self.argument(position).known(32).filter(|&order| order <= SEQUENTIAL);
-        order.ok_or_else(|| self.refuse(Unsupported::UnknownArguments))
+        let order = self.argument(position)?;
+        Some(self.known_int(order)?)
+            .filter(|&order| order <= SEQUENTIAL)
+            .ok_or_else(|| self.refuse(Unsupported::UnknownArguments))
     }
 }

@@ -1,8 +1,7 @@
 //! Calls a function as C would, and holds it to the calling convention.
 
-use std::rc::Rc;
-
-use super::{Fault, Halt, Machine, Moved, Stepper, Thread, Value, World};
+use super::threads::at;
+use super::{Fault, Halt, Latch, Machine, Moved, Need, Registers, Stepper, Thread, Value, World};
 use crate::image::{Code, Pc};
 use crate::isa::{Binary, Decoded, Op, Reg, mask, sign_extend};
 
@@ -18,7 +17,7 @@ pub struct Call {
     stack_pointer: u64,
     /// How many arguments are on the stack.
     pushed: usize,
-    saved: Rc<[(Reg, u32, Value)]>,
+    registers: Registers,
 }
 
 /// A function that is not followed.
@@ -43,17 +42,29 @@ impl ResultType {
     }
 }
 
+impl Machine<'_> {
+    fn callers_registers(&self) -> &Registers {
+        self.callers_registers.get_or_init(|| {
+            let (architecture, mut all) = (self.code.architecture, self.registers(Value::UNKNOWN));
+            for number in 0..architecture.registers {
+                // A function may take more arguments than it is given, which is no fault of its own.
+                let is_argument = architecture.abi.arguments.contains(&number);
+                let value = if is_argument { Value::arbitrary } else { Value::garbage };
+                all.set(Reg(number).slot(), value(number.into()));
+            }
+            all
+        })
+    }
+}
+
 impl Thread {
     /// Each argument takes a word.
-    pub fn call(&mut self, machine: &Machine, entry: Pc, arguments: &[u64]) {
+    pub fn call(&mut self, machine: &Machine, entry: Pc, arguments: &[Value]) {
         let architecture = machine.code.architecture;
         let (abi, word) = (&architecture.abi, architecture.word_bytes);
-        for number in 0..architecture.registers {
-            // A function may take more arguments than it is given, which is no fault of its own.
-            let is_argument = abi.arguments.contains(&number);
-            let value = if is_argument { Value::arbitrary } else { Value::garbage };
-            self.set(Reg(number), value(number.into()));
-        }
+        let event = self.locals.registers.latch(Latch::Event);
+        self.locals.registers = machine.callers_registers().clone();
+        self.locals.registers.set_latch(Latch::Event, event);
         let (top, link) = (machine.stack_top(self.number), CLIENT - abi.return_offset);
         let memory = &mut self.locals.memory;
         memory.forget(machine.thread_memory(self.number)..top + CALLERS_BYTES);
@@ -65,9 +76,9 @@ impl Thread {
         let (in_registers, pushed) = arguments.split_at(arguments.len().min(abi.arguments.len()));
         let slots =
             (stack_pointer.wrapping_add_signed(abi.stack_arguments)..).step_by(word as usize);
-        slots.zip(pushed).for_each(|(slot, &value)| memory.store(slot, word, value.into()));
+        slots.zip(pushed).for_each(|(slot, &value)| memory.store(slot, word, value));
         for (&number, &value) in abi.arguments.iter().zip(in_registers) {
-            self.set(Reg(number), (value & mask(8 * word)).into());
+            self.set(Reg(number), value.low(8 * word));
         }
         for (register, value) in [
             (Some(abi.stack_pointer), stack_pointer),
@@ -78,12 +89,32 @@ impl Thread {
         ] {
             register.into_iter().for_each(|register| self.set(register, value.into()));
         }
-        let saved =
-            abi.saved.iter().flat_map(|(numbers, bits)| numbers.clone().map(|n| (Reg(n), *bits)));
-        let saved = saved.chain([(abi.thread_storage.pointer, 8 * word)]);
-        let saved = saved.map(|(register, bits)| (register, bits, self.get(register))).collect();
-        self.call = Some(Call { entry, stack_pointer, pushed: pushed.len(), saved });
-        (self.next, self.departure, self.reservation) = (Some(entry), None, None);
+        let registers = self.locals.registers.clone();
+        self.call = Some(Call { entry, stack_pointer, pushed: pushed.len(), registers });
+        (self.next, self.departure) = (Some(entry), None);
+    }
+
+    /// What the last call returned, as an integer of so many bytes. It may be extended as a signed
+    /// one is, since C code often has those.
+    pub fn unsigned_result(&self, machine: &Machine, bytes: u32) -> Result<Value, Fault> {
+        let (abi, bits) = (&machine.code.architecture.abi, 8 * bytes);
+        if bits > machine.word_bits() {
+            let mut halves = [abi.result, abi.second_result].map(|half| self.get(half).low(32));
+            if machine.code.image.header().is_big_endian {
+                halves.reverse();
+            }
+            return Ok(halves[0].binary(Binary::Or, halves[1].binary(Binary::Shl, 32.into())));
+        }
+        let whole = self.get(abi.result).low(bits.max(abi.extends_to));
+        let Some(narrow) = whole.known(bits) else { return Ok(whole) };
+        let signed = sign_extend(narrow, bits) & mask(bits.max(abi.extends_to));
+        match whole.known(64) {
+            Some(all) if all == signed || all == narrow && !(bits == 32 && abi.signs_words) => {
+                Ok(whole.low(bits))
+            }
+            Some(all) => Err(Fault::MalformedResult(all)),
+            None => Ok(whole),
+        }
     }
 
     /// What the last call returned, with only the bits that the convention defines for its type.
@@ -129,14 +160,19 @@ impl<W: World> Stepper<'_, W> {
         let (code, call) = (&self.machine.code, self.thread.call.take().expect("it was called"));
         let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
         let popped = if abi.link.is_none() { word.into() } else { 0 };
-        if self.thread.get(abi.stack_pointer).known(8 * word) != Some(call.stack_pointer + popped) {
+        let stack_pointer = self.thread.get(abi.stack_pointer).low(8 * word);
+        self.world.need(stack_pointer, Need::Exactly)?;
+        if stack_pointer.known(8 * word) != Some(call.stack_pointer + popped) {
             return Err(self.fault(Fault::StackPointer));
         }
-        let is_lost = |(register, bits, then): &&(Reg, u32, Value)| {
-            !self.thread.get(*register).is_copy_of(*then, *bits)
-        };
-        if let Some(&(register, ..)) = call.saved.iter().find(is_lost) {
-            return Err(self.fault(Fault::lost(code, self.site, register)));
+        let saved =
+            abi.saved.iter().flat_map(|(numbers, bits)| numbers.clone().map(|n| (Reg(n), *bits)));
+        for (register, bits) in saved.chain([(abi.thread_storage.pointer, 8 * word)]) {
+            let value = self.thread.get(register);
+            if !value.is_copy_of(call.registers.get(register.slot()), bits) {
+                self.world.need(value, Need::Roughly)?;
+                return Err(self.fault(Fault::lost(code, self.site, register)));
+            }
         }
         self.thread.next = None;
         Ok(Moved::Returned(self.site))
@@ -161,37 +197,39 @@ impl<W: World> Stepper<'_, W> {
         };
         let start = address.wrapping_sub(call.stack_pointer) as i64;
         match (start..start + i64::from(bytes)).find(is_callers) {
-            Some(offset) if !value.is_copy_of(self.load_own(address, bytes), 8 * bytes) => {
+            Some(offset) if !value.is_copy_of(self.load_private(address, bytes), 8 * bytes) => {
+                self.world.need(value, Need::Roughly)?;
                 Err(self.fault(Fault::CallersFrame(offset - abi.stack_bias)))
             }
             _ => Ok(()),
         }
     }
 
-    fn stack_word(&mut self, offset: i64) -> Value {
+    pub(super) fn stack_word(&mut self, offset: i64) -> Result<Value, Halt> {
         let architecture = self.machine.code.architecture;
         match self.thread.get(architecture.abi.stack_pointer).known(self.machine.word_bits()) {
-            Some(top) => self.load_own(top.wrapping_add_signed(offset), architecture.word_bytes),
-            None => Value::UNKNOWN,
+            Some(top) => self.load(&at(top.wrapping_add_signed(offset), architecture.word_bytes)),
+            None => Ok(Value::UNKNOWN),
         }
     }
 
     /// An argument of the function that is being entered, from 0.
-    pub(super) fn argument(&mut self, position: usize) -> Value {
+    pub(super) fn argument(&mut self, position: usize) -> Result<Value, Halt> {
         let architecture = self.machine.code.architecture;
         let (abi, word) = (&architecture.abi, i64::from(architecture.word_bytes));
         match abi.arguments.get(position) {
-            Some(&number) => self.thread.get(Reg(number)).low(self.machine.word_bits()),
+            Some(&number) => Ok(self.thread.get(Reg(number)).low(self.machine.word_bits())),
             None => self
                 .stack_word(abi.stack_arguments + word * (position - abi.arguments.len()) as i64),
         }
     }
 
     /// Where the function that is being entered returns to.
-    pub(super) fn return_address(&mut self) -> Value {
+    pub(super) fn return_address(&mut self) -> Result<Value, Halt> {
         let abi = &self.machine.code.architecture.abi;
-        let link = abi.link.map(|link| self.thread.get(link)).unwrap_or_else(|| self.stack_word(0));
-        link.binary(Binary::Add, abi.return_offset.into())
+        let link =
+            abi.link.map(|link| Ok(self.thread.get(link))).unwrap_or_else(|| self.stack_word(0))?;
+        Ok(link.binary(Binary::Add, abi.return_offset.into()))
     }
 
     /// A signal may overwrite what `decoded` has left below the stack and its red zone.
@@ -239,7 +277,7 @@ impl<W: World> Stepper<'_, W> {
         for number in (0..code.architecture.registers).filter(is_destroyed) {
             self.set(Reg(number), destroyed(self.site.pointer() << 8 | u64::from(number)));
         }
-        self.thread.reservation = None;
+        self.set_latch(Latch::ReservedAddress, 0.into());
         Ok(())
     }
 }

@@ -20,8 +20,14 @@ pub enum Fault {
     RunsOff,
     #[error("a jump in a delay slot is unpredictable")]
     JumpInDelaySlot,
-    #[error("it stops the program, though the thread has not waited")]
+    #[error("it stops the program, as a failed assertion does")]
     Crash,
+    #[error("it uses memory that has been freed")]
+    Freed,
+    #[error("it frees {0:#x}, which was not allocated")]
+    NotAllocated(u64),
+    #[error("it changes a byte beside the object, which is someone else's")]
+    Neighbour,
     #[error("its address or size is not that of its load-linked, so it may fail for ever")]
     OtherReservation,
     #[error("it changes its caller's frame, {0} bytes above the stack pointer that it was given")]

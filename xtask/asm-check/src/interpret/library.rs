@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
-use super::{
-    Assumption, Fault, Halt, Provenance, Stepper, THREAD_BYTES, Value, World, atomic_calls,
-};
+use super::ground::{ERRNO, ID_SPACING};
+use super::threads::{ThreadCall, at};
+use super::{Assumption, Fault, Halt, Latch, Need, Provenance, Stepper, Traits, Value, World};
+use super::{atomic_calls, lane_shift};
 use crate::Unsupported;
 use crate::image::{Image, Opaque};
-use crate::isa::{Access, Binary, Expr, Reg, SystemCall, mask};
+use crate::isa::{Binary, Reg, SystemCall, mask};
 
-/// From the thread pointer.
-const ERRNO: u64 = THREAD_BYTES / 8;
-/// Ids are multiples of this, so that a lock which keeps only 16 bits of one is seen to lose it.
-const ID_SPACING: u64 = 0x1_0000;
-/// Those that write nothing: wait, wake, the two that requeue, and wait and wake with a set of bits.
-const FUTEX_OPERATIONS: [u64; 6] = [0, 1, 3, 4, 9, 10];
+/// What a system call returns, or its `errno`.
+pub type Status = Result<Value, u64>;
+
 const MAX_COPIED: u64 = 0x1000;
 
 #[derive(Clone, Copy)]
@@ -25,7 +23,21 @@ enum Contract {
     WaitsOnNoFile(usize, &'static [usize]),
     /// It only computes something.
     Computes,
+    /// It writes to a file, or does nothing that other threads can tell, and succeeds.
+    Succeeds,
     Aborts,
+    /// With success only if its argument is 0.
+    Exits,
+    ExitsThread,
+    Threads(ThreadCall),
+    /// The product of these arguments, in bytes.
+    Allocates {
+        size: &'static [usize],
+        is_zeroed: bool,
+    },
+    /// `posix_memalign`.
+    AllocatesInto,
+    Frees,
     /// `syscall`, whose first argument says which.
     SystemCall,
     ErrnoAddress,
@@ -38,7 +50,7 @@ enum Contract {
 }
 
 /// By name, less any underscores in front and any `64` behind.
-const CONTRACTS: [(&str, Contract); 16] = [
+const CONTRACTS: &[(&str, Contract)] = &[
     ("sched_yield pthread_yield thrd_yield sleep usleep", Contract::Waits(&[])),
     ("nanosleep thrd_sleep clock_gettime", Contract::Waits(&[1])),
     ("clock_nanosleep", Contract::Waits(&[3])),
@@ -49,10 +61,28 @@ const CONTRACTS: [(&str, Contract); 16] = [
         "rand random sched_getcpu divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod",
         Contract::Computes,
     ),
+    ("abort assert_fail stack_chk_fail stack_chk_fail_local Unwind_Resume", Contract::Aborts),
+    ("exit Exit", Contract::Exits),
     (
-        "abort exit Exit assert_fail stack_chk_fail stack_chk_fail_local Unwind_Resume",
-        Contract::Aborts,
+        "printf fprintf printf_chk fprintf_chk puts fputs putchar fputc fwrite perror",
+        Contract::Computes,
     ),
+    ("fflush pthread_detach pthread_mutex_destroy pthread_cond_destroy", Contract::Succeeds),
+    ("pthread_exit", Contract::ExitsThread),
+    ("pthread_create", Contract::Threads(ThreadCall::Create)),
+    ("pthread_join", Contract::Threads(ThreadCall::Join)),
+    ("pthread_mutex_init pthread_cond_init", Contract::Threads(ThreadCall::Init)),
+    ("pthread_mutex_lock", Contract::Threads(ThreadCall::Lock)),
+    ("pthread_mutex_trylock", Contract::Threads(ThreadCall::TryLock)),
+    ("pthread_mutex_unlock", Contract::Threads(ThreadCall::Unlock)),
+    ("pthread_cond_wait", Contract::Threads(ThreadCall::Await)),
+    ("pthread_cond_signal", Contract::Threads(ThreadCall::Signal(1))),
+    ("pthread_cond_broadcast", Contract::Threads(ThreadCall::Signal(usize::MAX))),
+    ("malloc", Contract::Allocates { size: &[0], is_zeroed: false }),
+    ("calloc", Contract::Allocates { size: &[0, 1], is_zeroed: true }),
+    ("aligned_alloc memalign", Contract::Allocates { size: &[1], is_zeroed: false }),
+    ("posix_memalign", Contract::AllocatesInto),
+    ("free", Contract::Frees),
     ("syscall", Contract::SystemCall),
     ("errno_location", Contract::ErrnoAddress),
     ("pthread_self thrd_current", Contract::ThreadPointer),
@@ -102,7 +132,7 @@ pub fn is_frameless(function: &str) -> bool {
 }
 
 pub fn may_return(function: &str) -> bool {
-    !matches!(contract(function), Some(Contract::Aborts))
+    !matches!(contract(function), Some(Contract::Aborts | Contract::Exits | Contract::ExitsThread))
 }
 
 impl<W: World> Stepper<'_, W> {
@@ -118,12 +148,13 @@ impl<W: World> Stepper<'_, W> {
         let top = self.thread.get(machine.code.architecture.abi.stack_pointer).bits;
         let own = top & mask(bits)..machine.thread_pointer(self.thread.number) + ERRNO;
         for position in 0..4 {
-            if let Some(address) = self.argument(position).known(bits).filter(|at| own.contains(at))
+            if let Some(address) =
+                self.argument(position)?.known(bits).filter(|at| own.contains(at))
             {
                 self.thread.locals.memory.forget_variable(address);
             }
         }
-        self.set(machine.code.architecture.abi.result, Value::UNKNOWN);
+        self.set(machine.code.architecture.abi.result, Value::UNKNOWN.with(Traits::TIME));
         Ok(())
     }
 
@@ -131,14 +162,15 @@ impl<W: World> Stepper<'_, W> {
         let result = match (contract(name), atomic_calls::parse(name)) {
             (Some(contract), _) => {
                 let assumption = match contract {
-                    Contract::Waits(_)
-                    | Contract::WaitsOnNoFile(..)
-                    | Contract::Aborts
-                    | Contract::SystemCall => Assumption::Opaque,
+                    Contract::Waits(_) | Contract::WaitsOnNoFile(..) | Contract::Aborts => {
+                        Assumption::Opaque
+                    }
                     _ => Assumption::Contract,
                 };
                 self.world.assume(assumption(name.to_owned()));
-                let arguments = [0, 1, 2, 3, 4].map(|position| self.argument(position));
+                let count = if let Contract::SystemCall = contract { 7 } else { 5 };
+                let arguments = (0..count).map(|position| self.argument(position));
+                let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
                 self.keep(contract, &arguments, name.ends_with("64"))?
             }
             (None, Some(call)) => {
@@ -151,11 +183,18 @@ impl<W: World> Stepper<'_, W> {
         Ok(())
     }
 
-    pub(super) fn known_argument(&self, argument: Value) -> Result<u64, Halt> {
-        argument.known(self.machine.word_bits()).ok_or_else(|| match argument.provenance {
+    pub(super) fn known_argument(&mut self, argument: Value) -> Result<u64, Halt> {
+        let argument = argument.low(self.machine.word_bits());
+        self.world.need(argument, Need::Exactly)?;
+        argument.known(64).ok_or_else(|| match argument.provenance {
             Provenance::Garbage => self.fault(Fault::GarbagePointer),
             _ => self.refuse(Unsupported::UnknownArguments),
         })
+    }
+
+    pub(super) fn known_int(&mut self, argument: Value) -> Result<u64, Halt> {
+        self.world.need(argument.low(32), Need::Exactly)?;
+        argument.known(32).ok_or_else(|| self.refuse(Unsupported::UnknownArguments))
     }
 
     /// Returns the call's result.
@@ -167,41 +206,69 @@ impl<W: World> Stepper<'_, W> {
     ) -> Result<Value, Halt> {
         let (word, number) = (self.machine.code.architecture.word_bytes, self.thread.number);
         let thread_pointer = self.machine.thread_pointer(number);
-        let at = |address: u64, bytes| Access::plain(Expr::Const(address), bytes);
         Ok(match contract {
             Contract::Waits(times) => {
                 for &position in times {
                     let address = self.known_argument(arguments[position])?;
                     let field = if has_wide_time { 8 } else { word };
                     for offset in [0, field].into_iter().filter(|_| address != 0) {
-                        self.store(
-                            Value::UNKNOWN,
-                            &at(address.wrapping_add(offset.into()), field),
-                        )?;
+                        let time = self.world.clock();
+                        self.store(time, &at(address.wrapping_add(offset.into()), field))?;
                     }
                 }
-                self.thread.locals.memory.store(thread_pointer + ERRNO, 4, Value::UNKNOWN);
+                self.set_errno(Value::UNKNOWN.with(Traits::TIME));
                 // A status, which is no address.
-                Value::garbage(self.site.pointer())
+                Value::garbage(self.site.pointer()).with(Traits::TIME)
             }
             Contract::WaitsOnNoFile(count, times) => match arguments[count].known(32) {
                 Some(0) => self.keep(Contract::Waits(times), arguments, has_wide_time)?,
                 _ => return Err(self.refuse(Unsupported::Files)),
             },
             Contract::Computes => Value::UNKNOWN,
+            Contract::Succeeds => 0.into(),
+            Contract::Exits if self.known_int(arguments[0]).is_ok_and(|status| status == 0) => {
+                return Err(Halt::Exited);
+            }
+            Contract::Exits => {
+                self.world.need(arguments[0].low(32), Need::Roughly)?;
+                return Err(self.fault(Fault::Crash));
+            }
             Contract::Aborts => return Err(self.fault(Fault::Crash)),
-            Contract::SystemCall => match self.system_call_numbered(arguments[0])? {
-                SystemCall::Futex => match arguments[2].known(7) {
-                    Some(operation) if FUTEX_OPERATIONS.contains(&operation) => {
-                        self.keep(Contract::Waits(&[]), &[], false)?
-                    }
-                    _ => return Err(self.refuse(Unsupported::FutexOperation)),
-                },
-                call => self.keep_system_call(call, &arguments[1..])?,
-            },
+            // The others would then have to be waited for.
+            Contract::ExitsThread if number == 0 => {
+                return Err(self.refuse(Unsupported::FirstThreadExits));
+            }
+            Contract::ExitsThread => {
+                (self.thread.call, self.thread.next) = (None, None);
+                arguments[0]
+            }
+            Contract::Threads(call) => self.call_threads(call, arguments)?,
+            Contract::Allocates { size, is_zeroed } => {
+                let mut bytes = 1u64;
+                for &position in size {
+                    bytes = bytes.saturating_mul(self.known_argument(arguments[position])?);
+                }
+                self.allocate(bytes, is_zeroed)?
+            }
+            Contract::AllocatesInto => {
+                let allocates = Contract::Allocates { size: &[2], is_zeroed: false };
+                let place = self.known_argument(arguments[0])?;
+                let block = self.keep(allocates, arguments, false)?;
+                self.store(block, &at(place, word)).map(|()| 0.into())?
+            }
+            Contract::Frees => {
+                let block = self.known_argument(arguments[0])?;
+                self.free(block).map(|()| Value::UNKNOWN)?
+            }
+            Contract::SystemCall => {
+                self.keep_system_call(arguments[0], &arguments[1..])?.unwrap_or_else(|errno| {
+                    self.set_errno(errno.into());
+                    mask(8 * word).into()
+                })
+            }
             Contract::ErrnoAddress => (thread_pointer + ERRNO).into(),
             Contract::ThreadPointer => thread_pointer.into(),
-            Contract::ThreadId => (ID_SPACING * (2 + number as u64)).into(),
+            Contract::ThreadId => self.machine.thread_id(number).into(),
             Contract::ProcessId => ID_SPACING.into(),
             Contract::ThreadVariable => {
                 let pair = self.known_argument(arguments[0])?;
@@ -212,60 +279,106 @@ impl<W: World> Stepper<'_, W> {
                 sum.low(8 * word)
             }
             Contract::Copies | Contract::Fills => {
-                let [to, length] = [0, 2].map(|position| self.known_argument(arguments[position]));
-                let (to, length) = (to?, length?);
+                let to = self.known_argument(arguments[0])?;
+                let length = self.known_argument(arguments[2])?;
                 if length > MAX_COPIED {
                     return Err(
                         crate::Refusal::Limit(MAX_COPIED as usize, "bytes in one copy").into()
                     );
                 }
-                let mut bytes = vec![arguments[1]; length as usize];
-                if let Contract::Copies = contract {
-                    for (from, byte) in (self.known_argument(arguments[1])?..).zip(&mut bytes) {
-                        *byte = self.load(&at(from, 1))?;
-                    }
-                }
-                (to..).zip(bytes).try_for_each(|(to, byte)| self.store(byte, &at(to, 1)))?;
-                arguments[0]
+                let bytes = match contract {
+                    Contract::Copies => self.read_bytes(arguments[1], length)?,
+                    _ => vec![arguments[1].low(8); length as usize],
+                };
+                self.write_bytes(to, &bytes).map(|()| arguments[0])?
             }
         })
     }
 
-    fn system_call_numbered(&self, number: Value) -> Result<SystemCall, Halt> {
-        let (number, calls) = (number.known(32), self.machine.code.architecture.kernel.calls);
-        let known = calls.iter().find(|(own, _)| Some(*own) == number);
-        known.map(|(_, call)| *call).ok_or_else(|| self.refuse(Unsupported::SystemCall(number)))
+    /// The first access of a copy: a shared location whole, or else the most that is aligned.
+    fn piece(&self, address: u64, left: u64) -> u32 {
+        let word = u64::from(self.machine.code.architecture.word_bytes);
+        let end = match self.world.locations(address..address + left).first() {
+            Some(location) if location.start <= address => location.end,
+            Some(location) => location.start,
+            None => u64::MAX,
+        };
+        1 << (end - address).min(left).min(word).ilog2().min(address.trailing_zeros())
     }
 
-    fn keep_system_call(&mut self, call: SystemCall, arguments: &[Value]) -> Result<Value, Halt> {
+    fn lane(&self, offset: u32, size: u32) -> Value {
+        lane_shift(offset.into(), 1, size, self.machine.code.image.header().is_big_endian).into()
+    }
+
+    fn read_bytes(&mut self, from: Value, length: u64) -> Result<Vec<Value>, Halt> {
+        let (from, mut bytes) = (self.known_argument(from)?, Vec::new());
+        while let done = bytes.len() as u64
+            && done < length
+        {
+            let size = self.piece(from + done, length - done);
+            let piece = self.load(&at(from + done, size))?;
+            bytes.extend((0..size).map(|at| piece.binary(Binary::Shr, self.lane(at, size)).low(8)));
+        }
+        Ok(bytes)
+    }
+
+    fn write_bytes(&mut self, mut to: u64, mut bytes: &[Value]) -> Result<(), Halt> {
+        while !bytes.is_empty() {
+            let size = self.piece(to, bytes.len() as u64);
+            let placed =
+                (0..size).zip(bytes).map(|(at, b)| b.binary(Binary::Shl, self.lane(at, size)));
+            let piece = placed.fold(Value::from(0), |all, byte| all.binary(Binary::Or, byte));
+            self.store(piece, &at(to, size))?;
+            (to, bytes) = (to + u64::from(size), &bytes[size as usize..]);
+        }
+        Ok(())
+    }
+
+    fn set_errno(&mut self, value: Value) {
+        let address = self.machine.thread_pointer(self.thread.number) + ERRNO;
+        self.thread.locals.memory.store(address, 4, value);
+    }
+
+    fn keep_system_call(&mut self, number: Value, arguments: &[Value]) -> Result<Status, Halt> {
+        self.world.need(number.low(32), Need::Exactly)?;
+        let (number, calls) = (number.known(32), self.machine.code.architecture.kernel.calls);
+        let known = calls.iter().find(|(own, _)| Some(*own) == number);
+        let &(_, call) = known.ok_or_else(|| self.refuse(Unsupported::SystemCall(number)))?;
         let contract = match call {
-            SystemCall::SchedYield => Contract::Waits(&[]),
+            // Linux's never fails.
+            SystemCall::SchedYield => Contract::Succeeds,
             SystemCall::Nanosleep | SystemCall::ClockGettime => Contract::Waits(&[1]),
             SystemCall::ClockNanosleep => Contract::Waits(&[3]),
             SystemCall::Getpid => Contract::ProcessId,
             SystemCall::Gettid => Contract::ThreadId,
-            SystemCall::ExitGroup => Contract::Aborts,
-            SystemCall::Futex => return Err(self.refuse(Unsupported::Futex)),
+            SystemCall::ExitGroup => Contract::Exits,
+            SystemCall::Futex => return self.futex(arguments),
         };
-        let result = self.keep(contract, arguments, false)?;
-        // Linux's never fails.
-        Ok(if call == SystemCall::SchedYield { 0.into() } else { result })
+        self.keep(contract, arguments, false).map(Ok)
     }
 
     pub(super) fn system_call(&mut self) -> Result<(), Halt> {
         let kernel = &self.machine.code.architecture.kernel;
-        let call = self.system_call_numbered(self.thread.get(kernel.number))?;
-        let arguments: Vec<_> = kernel.arguments.iter().map(|&n| self.thread.get(Reg(n))).collect();
-        let result = self.keep_system_call(call, &arguments)?;
+        let mut arguments =
+            Vec::from_iter(kernel.arguments.iter().map(|&n| self.thread.get(Reg(n))));
+        for position in arguments.len()..6 {
+            arguments.push(self.stack_word(4 * position as i64)?);
+        }
+        let status = self.keep_system_call(self.thread.get(kernel.number), &arguments)?;
         for &number in kernel.destroyed {
             self.set(Reg(number), Value::garbage(self.site.pointer() << 8 | u64::from(number)));
         }
+        let result = status.unwrap_or_else(|errno| match kernel.error {
+            Some(_) => errno.into(),
+            None => Value::from(errno.wrapping_neg()).low(self.machine.word_bits()),
+        });
         if let Some((flag, success)) = kernel.error {
-            let either = Value::UNKNOWN.low(1);
-            self.set(flag, if result.unknown == 0 { success.into() } else { either });
+            let either = Value::UNKNOWN.with(Traits::TIME).low(1);
+            let flagged = success ^ u64::from(status.is_err());
+            self.set(flag, if result.unknown == 0 { flagged.into() } else { either });
         }
         self.set(kernel.result, result);
-        self.thread.reservation = None;
+        self.set_latch(Latch::ReservedAddress, 0.into());
         Ok(())
     }
 }

@@ -2,36 +2,45 @@
 //! calls. What other threads can see, it leaves to a `World`.
 
 mod access;
-mod alone;
 mod atomic_calls;
 mod convention;
 mod fault;
+mod futex;
+mod glibc;
+mod ground;
+mod heap;
 mod library;
+mod locals;
 mod private;
 mod step;
+mod threads;
 mod value;
+mod wfe;
+mod world;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-pub use self::alone::call;
 pub(crate) use self::convention::ResultType;
 pub use self::fault::Fault;
+pub(crate) use self::futex::{AWAKE, QUEUEING};
+pub(crate) use self::glibc::is_fatal_in_glibc;
+pub(crate) use self::ground::{Ground, Hidden, Neighbours, Object, Region};
+pub(crate) use self::heap::block_of;
 pub(crate) use self::library::{feature_variables, is_known, may_return};
-use self::private::Private;
-pub(crate) use self::private::lane_shift;
+use self::locals::{Latch, Registers};
+pub(crate) use self::locals::{Local, Locals, Stack};
+pub(crate) use self::private::{Private, lane_shift};
 pub(crate) use self::step::Moved;
-use self::value::Provenance;
-pub(crate) use self::value::Value;
+pub(crate) use self::threads::Deed;
+pub(crate) use self::value::{Provenance, Traits, Value};
+pub(crate) use self::world::{Luck, Moment, Need, Origin, Passage, Slot, Touch, Wait, World};
 use crate::image::{Code, Pc};
 use crate::isa::Reg;
-use crate::memory_model::{Dependence, Dependencies, Kind, Marks};
+use crate::memory_model::{Dependence, Dependencies};
 use crate::{Quote, Refusal};
 
-pub(crate) const MAX_THREADS: usize = 8;
-/// Each thread's own memory: a stack below the first quarter, and its variables around the middle.
-const THREAD_BYTES: u64 = 0x100_0000;
-
-/// Why [`call`] gives no result.
+/// Why code gives no result.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
     /// The code is wrong.
@@ -47,6 +56,10 @@ pub enum Stop {
 pub(crate) enum Halt {
     /// It went where it is not followed.
     Left,
+    /// It ended the whole program, with success.
+    Exited,
+    /// The world has a question to answer first.
+    Paused,
     Fault(Fault, Pc),
     Refused(Refusal),
 }
@@ -63,6 +76,10 @@ pub(crate) struct Machine<'a> {
     pub dependence: Dependence,
     /// Globals that say what the CPU has, and so may hold anything.
     pub feature_flags: Vec<Range<u64>>,
+    single_threaded: Option<u64>,
+    thread_fields: Vec<(u64, glibc::ThreadField)>,
+    /// As a caller leaves them.
+    callers_registers: OnceCell<Registers>,
 }
 
 /// What a verdict takes for granted.
@@ -78,91 +95,6 @@ pub(crate) enum Assumption {
     Feature(u64),
     /// A thread's own variable, at this offset from its thread pointer, started as the file has it.
     ThreadLocal(u64),
-}
-
-/// An access to shared memory.
-#[derive(Clone, Copy)]
-pub(crate) struct Touch {
-    pub address: u64,
-    pub bytes: u32,
-    pub marks: Marks,
-    /// What the address was computed from.
-    pub from: Dependencies,
-}
-
-/// Where an event comes from, and which branches led to it.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin {
-    /// None for a client's own step.
-    pub site: Option<Pc>,
-    pub control: Dependencies,
-}
-
-/// Whose some memory is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Claim {
-    /// The world's, so each access is an event.
-    Shared,
-    /// It is near what the world models, but not a part of that.
-    Beyond,
-    /// A global that is given unknown values, and so may hold anything.
-    Unknown,
-    None,
-}
-
-/// What lies outside one thread. Events are numbered from 0, in the thread's order.
-pub(crate) trait World {
-    /// One of `count` options, each of which will be tried.
-    fn choose(&mut self, count: usize) -> usize;
-    /// Whether a symbol or CPU feature is there. The answer for one address never changes.
-    fn is_present(&mut self, address: u64) -> bool;
-    /// A branch went one way on a value that is not known.
-    fn note_guess(&mut self, site: Pc) -> Result<(), Halt>;
-    fn assume(&mut self, assumption: Assumption);
-    fn claim(&self, address: u64, bytes: u32) -> Result<Claim, Halt>;
-    /// The thread is about to store to a global that is not shared. If this returns, it keeps that
-    /// global to itself.
-    fn write_global(&mut self, address: u64, bytes: u32) -> Result<(), Halt>;
-    /// It is about to store an unknown value to shared memory. That is refused if this returns.
-    fn write_unknown(&mut self, address: u64) -> Result<(), Halt>;
-    /// The value, and the event.
-    fn load(&mut self, origin: Origin, touch: Touch) -> Result<(u64, usize), Halt>;
-    /// `partner` is the load of the same atomic update.
-    fn store(
-        &mut self,
-        origin: Origin,
-        touch: Touch,
-        value: Value,
-        partner: Option<usize>,
-    ) -> Result<usize, Halt>;
-    /// An event that is no access.
-    fn record(&mut self, origin: Origin, kind: Kind) -> Result<(), Halt>;
-}
-
-/// What a thread can count with.
-#[derive(Clone)]
-pub(crate) struct Locals {
-    registers: Vec<Value>,
-    memory: Private,
-}
-
-impl Locals {
-    /// Makes unknown whatever has changed by itself since `earlier`.
-    pub fn forget_counters(&mut self, earlier: &Self) {
-        for (value, before) in self.registers.iter_mut().zip(&earlier.registers) {
-            value.forget_if_counting(*before);
-        }
-        self.memory.forget_counters(&earlier.memory);
-    }
-}
-
-/// The load-linked that is open.
-#[derive(Clone, Copy)]
-struct Reservation {
-    address: u64,
-    bytes: u32,
-    /// None in the thread's own memory.
-    event: Option<usize>,
 }
 
 /// A jump that has been decided, and may wait for its delay slot.
@@ -182,7 +114,8 @@ pub(crate) struct Thread {
     /// What the branches so far depended on.
     pub control: Dependencies,
     delayed: Option<Jump>,
-    reservation: Option<Reservation>,
+    /// Just after its last `dsb`.
+    completed: Slot,
     /// The client's call that it is in.
     call: Option<convention::Call>,
     /// The last jump that it made in one of the file's own functions, and not in a stub.
@@ -199,56 +132,74 @@ struct Stepper<'a, W> {
     condition: Dependencies,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    pub fn new(code: Code<'a>, dependence: Dependence, feature_flags: Vec<Range<u64>>) -> Self {
+        Self {
+            single_threaded: glibc::single_threaded(code.image),
+            thread_fields: glibc::thread_fields(&code),
+            callers_registers: OnceCell::new(),
+            code,
+            dependence,
+            feature_flags,
+        }
+    }
+
+    /// The same machine, running `code`.
+    pub fn with(&self, code: Code<'a>) -> Self {
+        Self {
+            code,
+            feature_flags: self.feature_flags.clone(),
+            thread_fields: self.thread_fields.clone(),
+            callers_registers: OnceCell::new(),
+            ..*self
+        }
+    }
+
     fn word_bits(&self) -> u32 {
         8 * self.code.architecture.word_bytes
     }
 
-    /// Where memory starts that is in no file. On a 64-bit machine it needs the whole width.
-    pub fn client_memory(&self) -> u64 {
-        if self.word_bits() == 64 { 0x7f12_6010_0000 } else { 0x6010_0000 }
-    }
-
-    fn thread_memory(&self, thread: usize) -> u64 {
-        self.client_memory() + 0x0ff0_0000 + thread as u64 * THREAD_BYTES
-    }
-
-    fn stack_top(&self, thread: usize) -> u64 {
-        self.thread_memory(thread) + THREAD_BYTES / 4
-    }
-
-    fn thread_pointer(&self, thread: usize) -> u64 {
-        self.thread_memory(thread) + THREAD_BYTES / 2
+    fn registers(&self, value: Value) -> Registers {
+        Registers::filled(self.code.architecture.register_slots(), value)
     }
 }
 
 impl Thread {
     pub fn new(machine: &Machine, number: usize) -> Self {
-        let registers = vec![Value::UNKNOWN; machine.code.architecture.register_slots()];
+        let (registers, memory) = (machine.registers(Value::UNKNOWN), Private::default());
         Self {
             number,
-            locals: Locals { registers, memory: Private::default() },
+            locals: Locals { registers, memory },
             next: None,
             control: Dependencies::NONE,
             delayed: None,
-            reservation: None,
+            completed: Slot::default(),
             call: None,
             departure: None,
         }
     }
 
     /// Runs from `start` with no calling convention. Other registers start at 0.
-    pub fn start_at(&mut self, start: Pc, registers: &[(Reg, u64)]) {
-        self.locals.registers.fill(0.into());
+    pub fn start_at(&mut self, machine: &Machine, start: Pc, registers: &[(Reg, u64)]) {
+        self.locals.registers = machine.registers(0.into());
         registers.iter().for_each(|&(register, value)| self.set(register, value.into()));
         self.next = Some(start);
     }
 
+    pub fn is_in_delay_slot(&self) -> bool {
+        self.delayed.is_some()
+    }
+
+    pub fn stack(&self, machine: &Machine) -> Stack {
+        let pointer = self.get(machine.code.architecture.abi.stack_pointer).bits;
+        Stack { range: machine.stack(self.number), pointer }
+    }
+
     pub fn get(&self, register: Reg) -> Value {
-        self.locals.registers[register.slot()]
+        self.locals.registers.get(register.slot())
     }
 
     fn set(&mut self, register: Reg, value: Value) {
-        self.locals.registers[register.slot()] = value;
+        self.locals.registers.set(register.slot(), value);
     }
 }

@@ -1,17 +1,18 @@
 //! A thread's own memory. What is stored there keeps its dependencies.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Value;
+use super::{Traits, Value};
 use crate::isa::Binary;
 
 /// The largest variable that a function which is not followed is taken to write.
 const VARIABLE_BYTES: u64 = 64;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Private {
     /// Oldest first.
-    stores: Vec<(Range<u64>, Value)>,
+    stores: Arc<Vec<(Range<u64>, Value)>>,
 }
 
 /// How many bits up the `bytes` at `offset` lie, in a word of `size` bytes.
@@ -23,17 +24,20 @@ impl Private {
     pub fn store(&mut self, address: u64, bytes: u32, value: Value) {
         let place = address..address + u64::from(bytes);
         self.forget(place.clone());
-        self.stores.push((place, value.low(8 * bytes)));
+        Arc::make_mut(&mut self.stores).push((place, value.low(8 * bytes)));
     }
 
     /// Drops the stores that lie wholly in `range`.
     pub fn forget(&mut self, range: Range<u64>) {
-        self.stores.retain(|(old, _)| old.start < range.start || old.end > range.end);
+        let stays = |(old, _): &(Range<u64>, Value)| old.start < range.start || old.end > range.end;
+        if !self.stores.iter().all(stays) {
+            Arc::make_mut(&mut self.stores).retain(stays);
+        }
     }
 
     /// Makes garbage of the stores that lie wholly in `range`, unless they hold `kept`.
     pub fn destroy_all_but(&mut self, range: Range<u64>, kept: Option<u64>) {
-        for (place, value) in &mut self.stores {
+        for (place, value) in Arc::make_mut(&mut self.stores) {
             let is_kept = kept.is_some() && value.known(64) == kept;
             if range.start <= place.start && place.end <= range.end && !is_kept {
                 *value = Value::garbage(place.start).low(8 * (place.end - place.start) as u32);
@@ -55,20 +59,37 @@ impl Private {
                 && !value.is_copy_of(Value::UNKNOWN, 8)
         });
         let end = ends.map(|(place, _)| place.start).min().unwrap_or(u64::MAX);
-        for (place, value) in
-            self.stores.iter_mut().filter(|(place, _)| near(place) && place.start < end)
+        for (place, value) in Arc::make_mut(&mut self.stores)
+            .iter_mut()
+            .filter(|(place, _)| near(place) && place.start < end)
         {
-            *value = Value::UNKNOWN.low(8 * (place.end - place.start) as u32);
+            *value = Value::UNKNOWN.with(Traits::TIME).low(8 * (place.end - place.start) as u32);
         }
     }
 
-    pub fn forget_counters(&mut self, earlier: &Self) {
-        for (place, value) in &mut self.stores {
-            if let Some((_, before)) = earlier.stores.iter().find(|(old, _)| old == place) {
-                value.forget_if_counting(*before);
-                *value = value.low(8 * (place.end - place.start) as u32);
-            }
-        }
+    /// Oldest first.
+    pub fn stores(&self) -> impl Iterator<Item = &(Range<u64>, Value)> {
+        self.stores.iter()
+    }
+
+    /// Each place that is not just as it was, with what it held and holds.
+    pub fn changes<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = (Range<u64>, Value, Value)> + 'a {
+        let held = |memory: &Self, place: &Range<u64>| {
+            memory.stores().find(|(other, _)| other == place).map(|(_, value)| *value)
+        };
+        let gone = earlier.stores().filter(move |(place, _)| held(self, place).is_none());
+        self.stores().chain(gone).filter_map(move |(place, _)| {
+            let [before, now] = [earlier, self].map(|memory| held(memory, place));
+            let or_unknown = |value: Option<Value>| value.unwrap_or(Value::UNKNOWN);
+            (before != now).then(|| (place.clone(), or_unknown(before), or_unknown(now)))
+        })
+    }
+
+    pub fn overlaps(&self, address: u64, bytes: u32) -> bool {
+        self.stores().any(|(old, _)| old.start < address + u64::from(bytes) && address < old.end)
     }
 
     /// `initial` gives a byte that has not been stored to.

@@ -2,11 +2,14 @@
 
 use super::convention::Callee;
 use super::library::is_frameless;
-use super::{Fault, Halt, Jump, Machine, Origin, Provenance, Stepper, Thread, Value, World};
+use super::{
+    Fault, Halt, Jump, Latch, Machine, Need, Origin, Passage, Provenance, Stepper, Thread, Value,
+    World,
+};
 use crate::Unsupported;
 use crate::image::{Destination, Pc, Step};
 use crate::isa::{DelaySlot, Expr, Op, Reg};
-use crate::memory_model::{Dependencies, Kind};
+use crate::memory_model::{Dependencies, Orders};
 
 /// How control left an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,22 +23,6 @@ pub enum Moved {
 }
 
 impl Thread {
-    /// Whether the next instruction may ask the world to choose. It errs towards yes.
-    pub fn may_choose(&self, machine: &Machine) -> bool {
-        let is_plain = |op: &Op| {
-            matches!(
-                op,
-                Op::Set(..)
-                    | Op::Store(..)
-                    | Op::Fence(_)
-                    | Op::Require(..)
-                    | Op::UnknownUnless(..)
-            )
-        };
-        let step = self.next.and_then(|pc| machine.code.step(pc).ok()?);
-        self.delayed.is_some() || step.is_none_or(|step| !step.ops().iter().all(is_plain))
-    }
-
     pub fn step(&mut self, machine: &Machine, world: &mut impl World) -> Result<Moved, Halt> {
         let site = self.next.expect("it is running code");
         Stepper { thread: self, machine, world, site, condition: Dependencies::NONE }.step()
@@ -83,39 +70,54 @@ impl<W: World> Stepper<'_, W> {
         let mut jump = None;
         for op in ops {
             match op {
-                Op::Set(register, value) => self.set(*register, self.evaluate(value)),
+                Op::Set(register, value) => {
+                    let value = self.evaluate(value);
+                    self.set(*register, value);
+                }
                 Op::Load(register, access) => {
                     let value = self.load(access)?;
                     self.set(*register, value);
                 }
-                Op::Store(value, access) => self.store(self.evaluate(value), access)?,
+                Op::Store(value, access) => {
+                    let value = self.evaluate(value);
+                    self.store(value, access)?;
+                }
                 Op::StoreConditional { value, access, failed } => {
-                    let outcome = self.store_conditional(self.evaluate(value), access)?;
+                    let value = self.evaluate(value);
+                    let outcome = self.store_conditional(value, access)?;
                     self.set(*failed, outcome);
                 }
                 Op::Update { old, new, expected, access } => {
                     self.update(*old, new, expected.as_ref(), access)?
                 }
-                Op::Fence(orders) => self.world.record(self.origin(), Kind::Fence(*orders))?,
-                Op::Refetch => self.world.record(self.origin(), Kind::Refetch)?,
-                Op::ClearReservation => self.thread.reservation = None,
+                Op::Fence(orders) => self.fence(*orders)?,
+                Op::Refetch => self.world.pass(self.origin(), Passage::Refetch)?,
+                Op::Complete => self.thread.completed = self.world.slot(self.origin()),
+                Op::SendEvent => self.send_event()?,
+                Op::SendLocalEvent => self.set_latch(Latch::Event, 1.into()),
+                Op::WaitForEvent { wakes_on_store } => self.wait_for_event(*wakes_on_store)?,
+                Op::ClearReservation => self.set_latch(Latch::ReservedAddress, 0.into()),
                 Op::Prefetch => {}
-                Op::Complete | Op::SendEvent | Op::SendLocalEvent | Op::WaitForEvent { .. } => {}
                 Op::SystemCall => self.system_call()?,
                 Op::Require(condition, reason) => {
-                    if self.evaluate(condition).is_true() == Some(false) {
+                    if self.is_surely_false(condition)? {
                         return Err(self.fault(Fault::Illegal(reason)));
                     }
                 }
                 Op::UnknownUnless(condition, register) => {
-                    if self.evaluate(condition).is_true() == Some(false) {
-                        self.set(*register, self.evaluate(&Expr::Unknown));
+                    if self.is_surely_false(condition)? {
+                        self.set(*register, Value::arbitrary(self.site.pointer()));
                     }
                 }
-                Op::Only(condition) if self.decide(self.evaluate(condition), is_branch)? => {}
-                Op::Only(_) => break,
+                Op::Only(condition) => {
+                    let condition = self.evaluate(condition);
+                    if !self.decide(condition, is_branch)? {
+                        break;
+                    }
+                }
                 Op::Jump { to, is_call } => {
-                    jump = Some(Jump { site: self.site, to: self.evaluate(to), is_call: *is_call })
+                    let to = self.evaluate(to);
+                    jump = Some(Jump { site: self.site, to, is_call: *is_call })
                 }
                 Op::Trap => return Err(self.fault(Fault::Crash)),
             }
@@ -123,17 +125,32 @@ impl<W: World> Stepper<'_, W> {
         Ok(jump)
     }
 
+    fn is_surely_false(&mut self, condition: &Expr) -> Result<bool, Halt> {
+        let condition = Value { from: Dependencies::NONE, ..self.evaluate(condition) };
+        self.world.need(condition, Need::Roughly).map(|()| condition.is_true() == Some(false))
+    }
+
+    pub(super) fn fence(&mut self, orders: Orders) -> Result<(), Halt> {
+        self.world.pass(self.origin(), Passage::Fence(orders))
+    }
+
+    pub(super) fn latch(&mut self, latch: Latch) -> Result<Value, Halt> {
+        let value = self.thread.locals.registers.latch(latch);
+        self.world.need(value, Need::Exactly).map(|()| value)
+    }
+
+    pub(super) fn set_latch(&mut self, latch: Latch, value: Value) {
+        self.thread.locals.registers.set_latch(latch, value);
+    }
+
     /// A branch orders all that follows it; any other condition, only its own instruction.
-    fn decide(&mut self, condition: Value, is_branch: bool) -> Result<bool, Halt> {
+    pub(super) fn decide(&mut self, condition: Value, is_branch: bool) -> Result<bool, Halt> {
         if is_branch {
             self.thread.control = self.thread.control | condition.from;
         } else {
             self.condition = condition.from;
         }
-        match condition.is_true() {
-            Some(is_met) => Ok(is_met),
-            None => self.world.note_guess(self.site).map(|()| self.world.choose(2) == 0),
-        }
+        self.world.decide(self.site, condition, is_branch)
     }
 
     fn fall_to(&mut self, next: Pc) -> Result<Moved, Halt> {
@@ -149,6 +166,7 @@ impl<W: World> Stepper<'_, W> {
         if code.is_own(site) || self.thread.departure.is_none() || is_call {
             self.thread.departure = Some(site);
         }
+        self.world.need(to.low(self.machine.word_bits()), Need::Exactly)?;
         let pointer = match to.known(self.machine.word_bits()) {
             Some(pointer) => pointer,
             None if to.provenance == Provenance::Garbage => {
@@ -171,11 +189,14 @@ impl<W: World> Stepper<'_, W> {
         }
         // Whatever goes wrong now is the call's doing, and not a stub's.
         self.site = self.thread.departure.unwrap_or(site);
-        let back = self.return_address();
+        let back = self.return_address()?;
         match destination {
             Destination::Opaque(name, opaque) => self.skip(name, opaque)?,
             Destination::Outside(name) => self.call_library(name)?,
             _ => return Err(self.fault(Fault::WildJump(pointer))),
+        }
+        if self.thread.call.is_none() && self.thread.next.is_none() {
+            return Ok(Moved::Returned(self.site));
         }
         self.finish_call(match destination {
             Destination::Outside(name) if is_frameless(name) => Callee::Frameless,
@@ -194,7 +215,10 @@ impl<W: World> Stepper<'_, W> {
     }
 
     pub(super) fn origin(&self) -> Origin {
-        Origin { site: Some(self.site), control: self.thread.control | self.condition }
+        Origin {
+            site: Some(self.site).filter(|&site| site != Pc::NOWHERE),
+            control: self.thread.control | self.condition,
+        }
     }
 
     pub(super) fn fault(&self, fault: Fault) -> Halt {
@@ -209,11 +233,11 @@ impl<W: World> Stepper<'_, W> {
         self.thread.set(register, value.depending(self.condition.only_picked()));
     }
 
-    pub(super) fn evaluate(&self, expression: &Expr) -> Value {
+    pub(super) fn evaluate(&mut self, expression: &Expr) -> Value {
         match expression {
             Expr::Const(bits) => (*bits).into(),
             Expr::Reg(register) => self.thread.get(*register),
-            Expr::Unknown => Value::arbitrary(self.site.pointer()),
+            Expr::Unknown => self.world.clock(),
             Expr::Unary(operator, operand) => self.evaluate(operand).unary(*operator),
             Expr::Binary(operator, operands) => {
                 self.evaluate(&operands[0]).binary(*operator, self.evaluate(&operands[1]))

@@ -3,7 +3,7 @@
 use crate::isa::{Binary, Unary, mask};
 use crate::memory_model::Dependencies;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     /// Where `unknown` is 1, these are a sample of what it could be. No decision rests on a
     /// sample, but it shows whether an unknown value was put back as it was.
@@ -11,6 +11,27 @@ pub struct Value {
     pub unknown: u64,
     pub from: Dependencies,
     pub provenance: Provenance,
+    pub traits: Traits,
+    /// Unknown values with the same name are equal, unless that is 0. Those of a bit and of its
+    /// opposite differ in their lowest bit.
+    pub name: u64,
+    /// Which of a loop's variables it stands in for, from 1.
+    pub stand_in: u16,
+}
+
+bitflags::bitflags! {
+    /// What went into a value.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Traits: u8 {
+        /// Something unknown that changes as a thread waits, such as a clock or a count of rounds.
+        const TIME = 1;
+        /// Something unknown that lies outside the files.
+        const OUTSIDE = 2;
+        /// Something that was taken to be of no more use.
+        const DEAD = 4;
+        /// Memory that no thread stores to.
+        const SETTING = 8;
+    }
 }
 
 /// What an unknown value is worth as an address.
@@ -22,10 +43,17 @@ pub enum Provenance {
     Garbage,
     /// It is an unknown index into a known table.
     Index,
+    /// It is what freed memory holds.
+    Freed,
 }
 
 /// No table lies lower, and a smaller number is more likely an offset.
 const LOWEST_TABLE: u64 = 0x1_0000;
+
+fn mix(seed: u64) -> u64 {
+    let mixed = (seed ^ Value::UNKNOWN.bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ (mixed >> 29) ^ (mixed >> 47)
+}
 
 impl From<u64> for Value {
     fn from(bits: u64) -> Self {
@@ -39,12 +67,33 @@ impl Value {
         unknown: !0,
         from: Dependencies::NONE,
         provenance: Provenance::None,
+        traits: Traits::empty(),
+        name: 0,
+        stand_in: 0,
     };
+    pub const FREED: Self = Self { provenance: Provenance::Freed, ..Self::UNKNOWN };
 
     /// An unknown value whose sample differs, in every byte, from those of most other seeds.
     pub fn arbitrary(seed: u64) -> Self {
-        let mixed = (seed ^ Self::UNKNOWN.bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        Self { bits: mixed ^ (mixed >> 29) ^ (mixed >> 47), ..Self::UNKNOWN }
+        Self { bits: mix(seed), ..Self::UNKNOWN }
+    }
+
+    /// An unknown value that is the same wherever it has this seed.
+    pub fn named(seed: u64, traits: Traits) -> Self {
+        Self { name: mix(!seed) | 2, traits, ..Self::arbitrary(seed) }
+    }
+
+    /// As other threads find it. One time is as good as another.
+    pub fn shared(self) -> Self {
+        let (from, traits) = (Dependencies::NONE, self.traits - Traits::SETTING);
+        match traits.contains(Traits::TIME) {
+            true => Self { bits: self.lowest(), name: 0, from, traits, ..self },
+            false => Self { from, traits, ..self },
+        }
+    }
+
+    pub fn with(self, traits: Traits) -> Self {
+        Self { traits: self.traits | traits, ..self }
     }
 
     pub fn garbage(seed: u64) -> Self {
@@ -71,15 +120,35 @@ impl Value {
     }
 
     pub fn low(self, bits: u32) -> Self {
-        self.binary(Binary::And, mask(bits).into())
+        match self.highest() & !mask(bits) {
+            0 => self,
+            _ => self.binary(Binary::And, mask(bits).into()),
+        }
     }
 
-    /// Makes it unknown if it differs from `before`, and no load is the cause.
-    pub fn forget_if_counting(&mut self, before: Self) {
-        let differs = (self.bits ^ before.bits) & !(self.unknown | before.unknown) != 0;
-        if differs && self.from.picked | before.from.picked == 0 {
-            *self = Self::UNKNOWN;
+    /// The name of whether it is not 0, if it has one.
+    pub fn truth(self) -> Option<u64> {
+        let name = self.binary(Binary::Equal, 0.into()).name;
+        (name != 0).then_some(name ^ 1)
+    }
+
+    /// Gives a result that is not known all that its operands tell of it. `operator` sets apart the
+    /// ways to compute one.
+    fn derived(mut self, operator: u64, operands: &[Self]) -> Self {
+        self.traits = operands.iter().fold(Traits::empty(), |all, operand| all | operand.traits);
+        if self.unknown == 0 {
+            return Self { traits: self.traits & Traits::SETTING, ..self };
         }
+        let vague = || operands.iter().filter(|operand| operand.unknown != 0);
+        let weight = |operand: &&Self| (operand.traits.contains(Traits::DEAD), operand.stand_in);
+        self.stand_in = vague().max_by_key(weight).map_or(0, |operand| operand.stand_in);
+        if vague().all(|operand| operand.name != 0) && vague().next().is_some() {
+            let key =
+                |operand: &Self| if operand.unknown == 0 { operand.bits } else { operand.name };
+            self.name =
+                operands.iter().fold(operator, |name, operand| mix(mix(name) ^ key(operand))) | 2;
+        }
+        self
     }
 
     fn lowest(self) -> u64 {
@@ -94,8 +163,18 @@ impl Value {
         let (sample, either) =
             (operator.apply(self.bits, other.bits), self.unknown | other.unknown);
         let unknown = match sample {
+            Some(bits) if either == 0 => {
+                let (from, traits) = (self.from | other.from, self.traits | other.traits);
+                return Self { from, traits, ..bits.into() };
+            }
             None => !0,
-            Some(_) if either == 0 => 0,
+            Some(_)
+                if matches!(operator, Binary::Sub | Binary::Xor | Binary::Equal)
+                    && self.name != 0
+                    && self.name == other.name =>
+            {
+                0
+            }
             Some(_) => self.unknown_in(operator, other),
         };
         let (vague, exact) = if self.unknown == 0 { (other, self) } else { (self, other) };
@@ -107,12 +186,22 @@ impl Value {
             _ if operator == Binary::Add && is_table() => Provenance::Index,
             _ => Provenance::None,
         };
-        Self {
-            bits: sample.unwrap_or(Self::UNKNOWN.bits),
-            unknown,
-            from: self.from | other.from,
-            provenance,
+        let (bits, from) = (sample.unwrap_or(Self::UNKNOWN.bits), self.from | other.from);
+        let mut result = Self { bits, unknown, from, provenance, ..Self::UNKNOWN }
+            .derived(operator as u64, &[self, other]);
+        if result.name != 0 && exact.unknown == 0 {
+            let is_same = (bits, unknown) == (vague.bits, vague.unknown);
+            match (operator, exact.bits) {
+                (Binary::And | Binary::Or, _) | (Binary::Add | Binary::Xor, 0) if is_same => {
+                    result.name = vague.name
+                }
+                (Binary::Equal, 0) | (Binary::Xor, 1) if vague.highest() == 1 => {
+                    result.name = vague.name ^ 1
+                }
+                _ => {}
+            }
         }
+        result
     }
 
     /// The bits of the result that the operands' unknown ones can change.
@@ -144,15 +233,18 @@ impl Value {
             Unary::LeadingZeros | Unary::CountOnes => 0x7f,
         };
         Self { bits: operator.apply(self.bits), unknown, from: self.from, ..Self::UNKNOWN }
+            .derived(0x100 + operator as u64, &[self])
     }
 
     pub fn select(self, if_met: Self, if_not: Self) -> Self {
         let mut chosen = if self.bits != 0 { if_met } else { if_not };
         if self.is_true().is_none() {
             let unknown = if_met.unknown | if_not.unknown | (if_met.bits ^ if_not.bits);
-            chosen = Self { bits: chosen.bits, unknown, ..Self::UNKNOWN };
+            let from = (if_met.from | if_not.from).only_picked();
+            chosen = Self { bits: chosen.bits, unknown, from, ..Self::UNKNOWN }
+                .derived(0x200, &[self, if_met, if_not]);
         }
-        chosen.depending(self.from.only_picked())
+        chosen.with(self.traits & Traits::SETTING).depending(self.from.only_picked())
     }
 }
 

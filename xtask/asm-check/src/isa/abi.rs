@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::Reg;
+use super::{Architecture, Reg, mask, sign_extend};
 
 /// The C calling convention. Offsets count from the stack pointer as a function finds it.
 pub struct Abi {
@@ -14,6 +14,12 @@ pub struct Abi {
     /// A narrower result must be extended to so many bits, by its own sign. With 0, the rest of
     /// the register may hold anything.
     pub extends_to: u32,
+    /// The same, for an argument.
+    pub extends_arguments_to: u32,
+    /// Whether 32 bits are extended by their top one, even if they are unsigned.
+    pub signs_words: bool,
+    /// Holds the rest of a result of two words.
+    pub second_result: Reg,
     pub stack_pointer: Reg,
     /// What takes the stack pointer to the top of the stack.
     pub stack_bias: i64,
@@ -37,6 +43,25 @@ pub struct Abi {
     /// Points into the GOT or TOC when a function is entered; see [`Linking`](super::Linking).
     pub table_pointer: Option<Reg>,
     pub thread_storage: ThreadStorage,
+}
+
+impl Architecture {
+    /// Adds the words that pass an unsigned `value` of so many bytes.
+    pub fn pass(&self, words: &mut Vec<u64>, value: u64, bytes: u32, is_big_endian: bool) {
+        /// For the bits that a function may not count on.
+        const JUNK: u64 = 0xa5c3_5a3c_9669_c3a5;
+        if bytes > self.word_bytes {
+            // A pair of registers starts at an even one.
+            if !self.abi.arguments.is_empty() {
+                words.resize(words.len().next_multiple_of(2), JUNK);
+            }
+            words.extend(if is_big_endian { [value >> 32, value] } else { [value, value >> 32] });
+        } else if bytes == 4 && self.abi.signs_words {
+            words.push(sign_extend(value, 32));
+        } else {
+            words.push(value | JUNK & !mask(self.abi.extends_arguments_to.max(8 * bytes)));
+        }
+    }
 }
 
 /// Where thread-local storage lies. See Drepper, "ELF Handling For Thread-Local Storage".

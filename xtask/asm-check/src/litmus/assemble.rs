@@ -7,10 +7,11 @@ use super::ending::Proposition;
 use super::header::Syntax;
 use super::parse::Source;
 use super::registers::{Registers, is_in_name};
-use super::scope::{Scope, Variable};
+use super::scope::Scope;
 use super::x86::Speller;
-use crate::explore::{Counters, Location, Program, Step};
+use crate::explore::{Program, Rounds, Step};
 use crate::image::{Image, Pc, Routine, TEXT_START};
+use crate::interpret::{Ground, Object};
 use crate::isa::TARGET;
 use crate::{Instruction, SyntaxError};
 
@@ -83,27 +84,19 @@ pub fn test(source: &Source) -> Result<Test, SyntaxError> {
         threads.push(vec![Step::Run { start, end, registers, observed }]);
     }
 
-    // Whatever its type, since herd7 lets a 64-bit access use an `int`.
-    let location = |(index, (name, variable)): (usize, (String, Variable))| Location {
-        name,
-        address: address_at(index),
-        bytes: 8,
-        initial: variable.in_memory(),
-    };
+    // A location is read in one size unless a test is of mixed sizes, and those are little-endian.
+    let mut ground = Ground { area: SHARED_START..2 * SHARED_START, ..Ground::default() };
+    for (index, (name, variable)) in scope.memory.0.into_iter().enumerate() {
+        let address = address_at(index);
+        ground.objects.push(Object { name, address, range: address..address + variable.bytes() });
+        ground.stored.store(address, 8, variable.in_memory().into());
+    }
     // herd7 bounds each loop, and the search all of a thread's loops together.
     let loops = source.threads.iter().map(Thread::loops).max().unwrap_or(0).max(1);
-    let program = Program {
-        memory: scope.memory.0.into_iter().enumerate().map(location).collect(),
-        unknown: Vec::new(),
-        surroundings: SHARED_START..2 * SHARED_START,
-        // Each location has one size of access, so its byte order does not show.
-        is_big_endian: false,
-        threads,
-        retries: header.unroll * loops as u32,
-        counters: Counters::Kept,
-    };
     let (name, dialect) = (header.name.clone(), header.dialect);
-    let image = Image::of_routines(dialect.instruction_set, program.is_big_endian, routines);
+    let rounds = Rounds::Unrolled(header.unroll * loops as u32);
+    let program = Program { rounds, ..Program::new(ground, threads, dialect.memory_model) };
+    let image = Image::of_routines(dialect.instruction_set, false, routines);
     Ok(Test { name, dialect, image, lines, program, filter, condition })
 }
 

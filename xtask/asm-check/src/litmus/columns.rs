@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cursor::{Cursor, error, is_name};
 use crate::SyntaxError;
-use crate::interpret::MAX_THREADS;
+use crate::memory_model::MAX_THREADS;
 
 const MAX_INSTRUCTIONS: usize = 1000;
 const AFTER_CODE: [&str; 8] =

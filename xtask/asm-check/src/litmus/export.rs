@@ -4,12 +4,15 @@
 //! that would be a violation, reduced to its accesses, fences and branches. Its condition pins
 //! every value, and the verdict must be `Never`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::sync::Mutex;
 
 use super::dialect::Dialect;
-use crate::clients::{Obligation, Subject};
-use crate::explore::{Atomicity, Candidate, Counters, Notes, Program, Trace};
-use crate::memory_model::{Event, Kind, Marks, members};
+use crate::clients::{Judge, Obligation, Report, Run, Subject};
+use crate::explore::{Axioms, Doing, Explorer, Program, Trace, Transfer};
+use crate::interpret::Passage;
+use crate::memory_model::{Event, Marks, members};
 use crate::{MemoryModel, Refusal};
 
 /// Names and texts: each obligation's shortest faulty path, and its longest if that differs. One
@@ -19,36 +22,35 @@ pub fn export(
     obligations: &[Obligation],
 ) -> Result<Vec<(String, String)>, Refusal> {
     let (machine, mut tests) = (subject.machine(obligations)?, Vec::new());
-    for obligation in obligations {
+    let (explorer, report) = (&mut Explorer::new(&machine, subject.effort), &mut Report::default());
+    // herd7 has no notion of a hang, or of a critical section.
+    for obligation in obligations.iter().filter(|obligation| !obligation.has_sections()) {
         let words: Vec<_> =
             obligation.name.split([' ', ':', ',']).filter(|word| !word.is_empty()).collect();
-        let mut paths: [Option<(usize, String)>; 2] = [None, None];
-        let exploration =
-            subject.explore(&machine, obligation, Counters::Forgotten, &mut Notes::default())?;
+        explorer.knowledge.sharing = Default::default();
+        let mut judge = Judge { explorer, model: subject.memory_model, obligation, report };
+        let Some(ground) = judge.prepare()? else { continue };
+        let (program, paths) = (judge.program(ground)?, Mutex::new([None, None]));
         // Where atomicity alone rules the fault out, that is what herd7 is asked.
-        for atomicity in [Atomicity::Enforced, Atomicity::Ignored] {
-            let keep = |thread, trace: &Trace| {
-                obligation.keeps(thread, trace) && !trace.has_failed_store()
-            };
-            exploration.search(atomicity, keep, |candidate| {
-                let length = candidate.traces.iter().map(|trace| trace.events.len()).sum::<usize>();
-                for (best, score) in paths.iter_mut().zip([usize::MAX - length, length]) {
-                    if best.as_ref().is_none_or(|(best, _)| score > *best)
-                        && (obligation.fault)(candidate)
-                        && let Some(body) =
-                            body(subject.memory_model, &exploration.program, candidate)
-                    {
-                        *best = Some((score, body));
+        for is_atomic in [true, false] {
+            let searched = judge.visit(
+                &Program { axioms: Axioms::Coherence { is_atomic }, ..program.clone() },
+                |run| {
+                    let mut paths = paths.lock().unwrap();
+                    if obligation.covers(run) && (obligation.fault)(run) {
+                        keep_extremes(&mut paths, subject.memory_model, run);
                     }
-                }
-                // Without atomicity there are too many candidates to look for the longest.
-                paths[0].as_ref().filter(|_| atomicity == Atomicity::Ignored).map(drop)
-            })?;
-            if paths[0].is_some() {
+                    // Without atomicity there are too many executions to look for the longest.
+                    !is_atomic && paths[0].is_some()
+                },
+            );
+            if paths.lock().unwrap()[0].is_some() {
                 break;
             }
+            searched.refusal.filter(|_| is_atomic).map_or(Ok(()), Err)?;
         }
-        let mut bodies: Vec<_> = paths.into_iter().flatten().map(|(_, body)| body).collect();
+        let mut bodies: Vec<_> =
+            paths.into_inner().unwrap().into_iter().flatten().map(|(_, body)| body).collect();
         bodies.dedup();
         for (body, suffix) in bodies.into_iter().zip(["", "+long"]) {
             let (dialect, name) =
@@ -65,38 +67,44 @@ pub fn export(
     Ok(tests)
 }
 
-/// `None` if a thread needs more registers than the dialect has.
-fn body(model: MemoryModel, program: &Program, candidate: &Candidate) -> Option<String> {
-    let events = || {
-        candidate.traces.iter().flat_map(|trace| &trace.events).filter(|event| event.is_access())
-    };
-    // Values become small numbers, with 0 for the initial one.
-    let mut values: Vec<_> = program.memory.iter().map(|location| vec![location.initial]).collect();
-    for event in events() {
-        if !values[event.location].contains(&event.value) {
-            values[event.location].push(event.value);
+/// `paths` are the shortest so far, and the longest.
+fn keep_extremes(paths: &mut [Option<(usize, String)>; 2], model: MemoryModel, run: &Run) {
+    let traces = Vec::from_iter(run.threads().map(|thread| run.trace(thread)));
+    let acts = || traces.iter().flat_map(|trace| &trace.acts);
+    if acts().any(|act| matches!(act.doing, Doing::Passage(Passage::FailedStore))) {
+        return;
+    }
+    let length = acts().count();
+    for (best, score) in paths.iter_mut().zip([usize::MAX - length, length]) {
+        if best.as_ref().is_none_or(|(best, _)| score > *best)
+            && let Some(body) = body(model, &traces)
+        {
+            *best = Some((score, body));
         }
     }
+}
+
+/// `None` if a thread needs more registers than the dialect has.
+fn body(model: MemoryModel, traces: &[Trace]) -> Option<String> {
+    let pieces = Vec::from_iter(traces.iter().flat_map(Trace::transfers).flat_map(|it| &it.pieces));
+    let mut uses = vec![0; pieces.iter().map(|(event, _)| usize::from(event.location) + 1).max()?];
+    pieces.iter().for_each(|(event, _)| uses[usize::from(event.location)] += 1);
     let mut writer = Writer {
         dialect: Dialect::for_model(model),
         model,
-        program,
-        values,
+        uses,
         initial: String::new(),
         facts: Vec::new(),
     };
-    let columns =
-        candidate.traces.iter().enumerate().map(|(thread, trace)| writer.thread(thread, trace));
+    let columns = traces.iter().enumerate().map(|(thread, trace)| writer.thread(thread, trace));
     let columns: Vec<Vec<String>> = columns.collect::<Option<_>>()?;
-    for (location, &value) in candidate.memory.iter().enumerate() {
-        if events().any(|event| event.is_store() && event.location == location) {
-            writer.facts.push(format!(
-                "{}={}",
-                writer.name(location),
-                writer.number(location, value)
-            ));
-        }
-    }
+    let written = traces.iter().flat_map(Trace::transfers).map(|transfer| writer.piece(transfer));
+    let stores =
+        written.filter(|(event, _)| event.is_store).map(|(event, number)| (event.location, number));
+    let last = BTreeMap::from_iter(BTreeSet::from_iter(stores));
+    writer
+        .facts
+        .extend(last.into_iter().map(|(location, number)| format!("{}={number}", name(location))));
 
     let mut text = format!("{{\n{}}}\n", writer.initial);
     let width = columns.iter().flatten().map(String::len).max()?;
@@ -109,23 +117,26 @@ fn body(model: MemoryModel, program: &Program, candidate: &Candidate) -> Option<
     Some(format!("{text}exists ({})\n", writer.facts.join(" /\\ ")))
 }
 
-struct Writer<'a> {
+fn name(location: u16) -> String {
+    format!("loc{location}")
+}
+
+struct Writer {
     dialect: &'static Dialect,
     model: MemoryModel,
-    program: &'a Program,
-    /// By location.
-    values: Vec<Vec<u64>>,
+    /// By location, how many accesses cover it.
+    uses: Vec<usize>,
     initial: String,
     facts: Vec<String>,
 }
 
-impl Writer<'_> {
-    fn name(&self, location: usize) -> String {
-        self.program.memory[location].name.replace('+', "")
-    }
-
-    fn number(&self, location: usize, value: u64) -> usize {
-        self.values[location].iter().take_while(|&&other| other != value).count()
+impl Writer {
+    /// The piece that stands for an access, and its value: each store has its place in its
+    /// location's order.
+    fn piece<'a>(&self, transfer: &'a Transfer) -> (&'a Event, usize) {
+        let most_used =
+            transfer.pieces.iter().max_by_key(|(event, _)| self.uses[usize::from(event.location)]);
+        most_used.map(|(event, rank)| (event, usize::from(rank / 2))).expect("it has one")
     }
 
     fn thread(&mut self, thread: usize, trace: &Trace) -> Option<Vec<String>> {
@@ -136,8 +147,9 @@ impl Writer<'_> {
         let operand = |name: &str| format!("{}{}", dialect.operand, &name[1..]);
         let mut free = dialect.registers().map(spelt);
         let scratch = free.next()?;
-        let mut addresses = vec![None; self.values.len()];
-        let mut results = vec![String::new(); trace.events.len()];
+        let mut addresses = vec![None; self.uses.len()];
+        // By the number of each load.
+        let mut results = vec![String::new(); u128::BITS as usize];
         let (mut lines, mut branched, end) =
             (vec![format!("P{thread}")], 0, format!("End{thread}"));
         let mut emit = |template: &str, address: &str, result: &str, number: usize, label: &str| {
@@ -148,11 +160,15 @@ impl Writer<'_> {
             let text = text.replace("{n}", &number.to_string()).replace("{l}", label);
             lines.extend(text.split(';').filter(|line| !line.is_empty()).map(str::to_owned));
         };
-        for (position, event) in trace.events.iter().enumerate() {
+        for act in &trace.acts {
+            let access = if let Doing::Transfer(transfer) = &act.doing {
+                Some(self.piece(transfer))
+            } else {
+                None
+            };
             let is_branch_credited = !dialect.branch.is_empty() && self.model != MemoryModel::Weak;
-            for load in members(event.control.picked & !branched)
-                .filter(|&load| is_branch_credited && trace.events[load].is_load())
-            {
+            let control = if is_branch_credited { act.control.picked & !branched } else { 0 };
+            for load in members(control).filter(|&load| !results[load].is_empty()) {
                 emit(
                     &format!("{};{{l}}:", dialect.branch),
                     "",
@@ -161,10 +177,20 @@ impl Writer<'_> {
                     &format!("L{thread}x{load}"),
                 );
             }
-            branched |= event.control.picked;
-            if event.is_access() && addresses[event.location].is_none() {
-                let name = self.name(event.location);
-                addresses[event.location] = Some(if dialect.names_locations {
+            branched |= control;
+            let Some((event, number)) = access else {
+                match act.doing {
+                    Doing::Passage(Passage::Fence(orders)) => {
+                        emit(&(dialect.fence)(orders), "", "", 0, "")
+                    }
+                    Doing::Passage(Passage::Refetch) => emit(dialect.refetch, "", "", 0, ""),
+                    _ => {}
+                }
+                continue;
+            };
+            let (location, name) = (usize::from(event.location), name(event.location));
+            if addresses[location].is_none() {
+                addresses[location] = Some(if dialect.names_locations {
                     self.initial += &Some(format!(" uint64_t {name};\n"))
                         .filter(|line| !self.initial.contains(line))
                         .unwrap_or_default();
@@ -175,25 +201,29 @@ impl Writer<'_> {
                     register
                 });
             }
-            if event.is_load() {
+            if !event.is_store {
                 let register = free.next()?;
-                self.facts.push(format!(
-                    "{thread}:{register}={}",
-                    self.number(event.location, event.value)
-                ));
-                results[position] = operand(&register);
+                self.facts.push(format!("{thread}:{register}={number}"));
+                results[event.bit.ilog2() as usize] = operand(&register);
             }
-            let result = &results[event.partner.filter(|_| event.is_store()).unwrap_or(position)];
-            let address = addresses[event.location].as_deref().unwrap_or_default();
+            let load = if event.is_store { event.partner } else { event.bit };
+            let is_updated = trace
+                .transfers()
+                .flat_map(|it| &it.pieces)
+                .any(|(store, _)| store.partner & load != 0);
+            let result = load.checked_ilog2().map_or("", |load| &results[load as usize]);
             emit(
-                &self.template(event),
-                address,
+                &self.template(event, is_updated),
+                addresses[location].as_deref()?,
                 result,
-                self.number(event.location, event.value),
+                number,
                 &end,
             );
         }
-        if trace.stores().any(|store| store.marks.contains(Marks::EXCLUSIVE)) {
+        if trace
+            .transfers()
+            .any(|it| it.event().is_store && it.event().marks.contains(Marks::EXCLUSIVE))
+        {
             // A failed store-conditional skips this.
             let done = free.next()?;
             emit(
@@ -208,25 +238,16 @@ impl Writer<'_> {
         Some(lines)
     }
 
-    fn template(&self, event: &Event) -> String {
+    fn template(&self, event: &Event, is_updated: bool) -> String {
         let dialect = self.dialect;
         let with_constant = |store: &str| format!("{};{store}", dialect.constant);
-        match event.kind {
+        match (event.is_store, event.marks.contains(Marks::ATOMIC)) {
             // An update of any kind is written, at its store, as a swap of the value it left.
-            Kind::Load if event.marks.contains(Marks::ATOMIC) && event.partner.is_some() => {
-                String::new()
-            }
-            Kind::Store if event.marks.contains(Marks::ATOMIC) => {
-                with_constant((dialect.swap)(event.marks))
-            }
-            Kind::Store if event.partner.is_some() => {
-                with_constant((dialect.store_conditional)(event.marks))
-            }
-            Kind::Store => with_constant((dialect.store)(event.marks)),
-            Kind::Load => (dialect.load)(event.marks).to_owned(),
-            Kind::Fence(orders) => (dialect.fence)(orders),
-            Kind::Refetch => dialect.refetch.to_owned(),
-            Kind::FailedStore => String::new(),
+            (false, true) if is_updated => String::new(),
+            (false, _) => (dialect.load)(event.marks).to_owned(),
+            (true, true) => with_constant((dialect.swap)(event.marks)),
+            (true, false) if is_updated => with_constant((dialect.store_conditional)(event.marks)),
+            (true, false) => with_constant((dialect.store)(event.marks)),
         }
     }
 }

@@ -18,19 +18,20 @@ mod state;
 mod x86;
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use self::assemble::address_of_instruction;
+use self::assemble::{address_at, address_of_instruction};
 use self::condition::Condition;
 use self::dialect::Dialect;
 pub use self::export::export;
 use self::parse::Source;
 use self::scope::{Equality, Term};
-use crate::explore::{Atomicity, Candidate, Exploration, Notes, Program};
+use crate::explore::{Effort, Explorer, Finding, Outcome, Program};
 use crate::image::{Code, Image, Pc};
 use crate::interpret::{Machine, Stop};
 use crate::isa::mask;
 use crate::memory_model::StatusSource;
-use crate::{Refusal, SyntaxError};
+use crate::{Refusal, SyntaxError, Unsupported};
 
 /// How often a test's final condition is met. As in herd7, its quantifier does not matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,28 +94,29 @@ impl Test {
         for pc in (0..self.lines.len()).map(address_of_instruction).map(Pc::at) {
             code.reached(pc).decoded.as_ref().map_err(|what| code.refuse(pc, what.clone()))?;
         }
-        let machine = Machine { code, dependence, feature_flags: Vec::new() };
-        let exploration = Exploration::new(&machine, self.program.clone(), &mut Notes::default())?;
-        let mut faults = Default::default();
-        exploration.find_faults(model, &mut faults)?;
-        if let Some((pc, fault)) = faults.pop_first() {
-            return Err(Stop::Fault(fault, self.image.quote(pc)));
-        }
+        let machine = Machine::new(code, dependence, Vec::new());
 
         // Whether some execution misses the condition, and whether some meets it.
-        let mut seen = [false; 2];
-        exploration.search(
-            Atomicity::Enforced,
-            |_, trace| trace.finished(),
-            |candidate| {
-                let is_equal = |equality: &Equality| is_equal(equality, candidate);
-                let slot = &mut seen[usize::from(self.condition.holds(&is_equal))];
-                *slot =
-                    *slot || self.filter.holds(&is_equal) && model.allows(&candidate.execution());
-                (seen == [true; 2]).then_some(())
-            },
-        )?;
-        Ok(match seen {
+        let (seen, is_unknown) = ([false; 2].map(AtomicBool::new), AtomicBool::new(false));
+        let searched =
+            Explorer::new(&machine, Effort::default()).search(&self.program, &|outcome| {
+                let is_equal = |equality: &Equality| {
+                    is_equal(equality, outcome).unwrap_or_else(|| is_unknown.swap(true, Relaxed))
+                };
+                if outcome.threads().all(|thread| outcome.finished(thread))
+                    && self.filter.holds(&is_equal)
+                {
+                    seen[usize::from(self.condition.holds(&is_equal))].store(true, Relaxed);
+                }
+                false
+            });
+        if let Some((Finding::Fault(pc, fault), _)) = searched.found {
+            return Err(Stop::Fault(fault, self.image.quote(pc)));
+        }
+        let unknown =
+            || machine.code.refuse(Pc::at(address_of_instruction(0)), Unsupported::UnknownRegister);
+        searched.refusal.or(is_unknown.into_inner().then(unknown)).map_or(Ok(()), Err)?;
+        Ok(match seen.map(AtomicBool::into_inner) {
             [_, false] => Observation::Never,
             [true, true] => Observation::Sometimes,
             [false, true] => Observation::Always,
@@ -122,11 +124,12 @@ impl Test {
     }
 }
 
-fn is_equal(equality: &Equality, state: &Candidate) -> bool {
+/// None if a side is not known.
+fn is_equal(equality: &Equality, outcome: &Outcome) -> Option<bool> {
     let [left, right] = equality.terms.map(|term| match term {
-        Term::Constant(value) => value,
-        Term::Register(thread, position) => state.traces[thread].results[position],
-        Term::Memory(location) => state.memory[location],
+        Term::Constant(value) => Some(value),
+        Term::Register(thread, position) => outcome.results(thread)[position],
+        Term::Memory(location) => outcome.memory(address_at(location), 8),
     });
-    (left ^ right) & mask(equality.bits) == 0
+    Some((left? ^ right?) & mask(equality.bits) == 0)
 }

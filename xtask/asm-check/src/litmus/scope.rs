@@ -13,6 +13,8 @@ const MAX_LOCATIONS: usize = 64;
 pub struct Variable {
     bits: Option<u32>,
     value: Option<u64>,
+    /// How many elements it has, if it is an array.
+    length: Option<u64>,
 }
 
 #[derive(Default)]
@@ -51,6 +53,11 @@ impl Variable {
         self.value.unwrap_or(0)
     }
 
+    /// At least 8, since herd7 lets a 64-bit access use an `int`.
+    pub fn bytes(self) -> u64 {
+        (self.length.unwrap_or(1) * u64::from(self.bits() / 8)).max(8)
+    }
+
     pub fn in_memory(self) -> u64 {
         self.in_register() & mask(self.bits())
     }
@@ -59,7 +66,7 @@ impl Variable {
         if self.bits.and(bits).is_some() || self.value.and(value).is_some() {
             return Err("this has its type or its value already".to_owned());
         }
-        *self = Self { bits: self.bits.or(bits), value: self.value.or(value) };
+        *self = Self { bits: self.bits.or(bits), value: self.value.or(value), ..*self };
         Ok(())
     }
 }
@@ -108,6 +115,7 @@ impl<'a> Scope<'a> {
                 let index = self.memory.index(name)?;
                 let variable = &mut self.memory.0[index].1;
                 variable.declare(declared.bits, value)?;
+                variable.length = variable.length.or(declared.length);
                 if is_address && variable.bits() < DEFAULT_BITS {
                     return Err(format!("`{name}` is too narrow for an address"));
                 }

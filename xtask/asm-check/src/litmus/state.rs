@@ -8,6 +8,7 @@ use crate::text::did_you_mean;
 /// The bits of whatever has no type: an `int`.
 pub const DEFAULT_BITS: u32 = 32;
 const POINTER_BITS: u32 = 64;
+const MAX_ELEMENTS: u64 = 1024;
 
 /// Signs do not show, since both sides of a comparison are cut to the same bits.
 const TYPES: [(&str, u32); 15] = [
@@ -56,6 +57,8 @@ pub struct Declaration<'a> {
     /// Those of its type, if it has one.
     pub bits: Option<u32>,
     pub value: Option<Value<'a>>,
+    /// That of an array, which starts as zeros.
+    pub length: Option<u64>,
 }
 
 /// Reads up to the `}`, and passes it.
@@ -76,6 +79,15 @@ fn declaration<'a>(cursor: &mut Cursor<'a>) -> Result<Declaration<'a>, SyntaxErr
     let line = cursor.line();
     cursor.eat("_Atomic")?;
     let bits = type_bits(cursor)?;
+    if let Some((name, length)) = array(cursor)? {
+        return Ok(Declaration {
+            line,
+            place: Place::Memory(name),
+            bits,
+            value: None,
+            length: Some(length),
+        });
+    }
     let place = place(cursor)?;
     let mut given = None;
     if cursor.eat("=")? {
@@ -85,7 +97,23 @@ fn declaration<'a>(cursor: &mut Cursor<'a>) -> Result<Declaration<'a>, SyntaxErr
             cursor.expect(")")?;
         }
     }
-    Ok(Declaration { line, place, bits, value: given })
+    Ok(Declaration { line, place, bits, value: given, length: None })
+}
+
+/// Passes `y[64]`, if that comes next.
+fn array<'a>(cursor: &mut Cursor<'a>) -> Result<Option<(&'a str, u64)>, SyntaxError> {
+    let mut after = *cursor;
+    let name = after.word()?;
+    if !is_name(name) || !after.eat("[")? {
+        return Ok(None);
+    }
+    let length = after.word()?.parse().ok().filter(|length| (1..=MAX_ELEMENTS).contains(length));
+    let length = length.ok_or_else(|| {
+        error(cursor.line(), format!("an array has 1 to {MAX_ELEMENTS} elements"))
+    })?;
+    after.expect("]")?;
+    *cursor = after;
+    Ok(Some((name, length)))
 }
 
 /// Passes a type, if one comes next.
@@ -160,7 +188,10 @@ fn location<'a>(cursor: &mut Cursor<'a>, expected: &str) -> Result<&'a str, Synt
     }
     cursor.word()?;
     if cursor.is_at("[") {
-        return Err(error(line, format!("`{name}` is an array, and those are not supported")));
+        return Err(error(
+            line,
+            format!("an element of `{name}` cannot be named; only the code can use an array"),
+        ));
     }
     Ok(name)
 }

@@ -2,7 +2,7 @@
 
 use super::{Execution, power};
 
-pub fn allows(x: &Execution) -> bool {
+pub fn allows<const N: usize>(x: &Execution<N>) -> bool {
     // Accesses to one location may commit out of order.
     let same_location = x.po_loc.to(0);
     // Every barrier is strong, for the pairs that it orders.

@@ -3,7 +3,7 @@
 
 use super::{Execution, Marks};
 
-pub fn allows(x: &Execution) -> bool {
+pub fn allows<const N: usize>(x: &Execution<N>) -> bool {
     let acquire = x.loads & x.marked(Marks::ACQUIRE);
     let any_acquire = x.loads & x.marked(Marks::ACQUIRE | Marks::WEAK_ACQUIRE);
     let release = x.stores & x.marked(Marks::RELEASE);
@@ -29,7 +29,7 @@ pub fn allows(x: &Execution) -> bool {
         | x.po.from(any_acquire | acquire_and_release)
         | x.po.to(release);
 
-    let locally_ordered = (local_write_successor
+    let locally_ordered = (local_write_successor.then(x.si)
         | dependency_ordered
         | pick_ordered
         | atomic_ordered
@@ -38,6 +38,7 @@ pub fn allows(x: &Execution) -> bool {
     let pick = x.pick_addr | x.pick_data | x.pick_ctrl | x.pick_data.then(local_read_successor);
     let pick_locally_ordered = pick.then(locally_ordered).to(x.stores);
 
-    let observed_by = x.external(x.rf | x.co | x.fr);
-    (observed_by | locally_ordered | pick_locally_ordered).is_acyclic()
+    let hazard = x.po_loc.from(x.loads).then(x.external(x.fr));
+    let observed_by = x.external(x.rf | x.co | x.fr).then(x.si);
+    (observed_by | hazard | locally_ordered | pick_locally_ordered).is_acyclic()
 }

@@ -4,20 +4,23 @@ use std::ops::BitOr;
 
 use super::{Marks, Orders};
 
-/// Sets of a thread's events, as bits.
+/// A set of one thread's loads, as bits in the order that it makes them. Where the success of a
+/// store-conditional depends on the store, that has a bit too.
+pub type Loads = u128;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dependencies {
     /// What the value was computed from.
-    pub computed: u64,
+    pub computed: Loads,
     /// Those, and what only decided between two values, as a conditional move's condition does.
-    pub picked: u64,
+    pub picked: Loads,
 }
 
 impl Dependencies {
-    pub const NONE: Self = Self { computed: 0, picked: 0 };
+    pub const NONE: Self = Self::on(0);
 
-    pub fn on(event: usize) -> Self {
-        Self { computed: 1 << event, picked: 1 << event }
+    pub const fn on(loads: Loads) -> Self {
+        Self { computed: loads, picked: loads }
     }
 
     pub fn only_picked(self) -> Self {
@@ -33,42 +36,71 @@ impl BitOr for Dependencies {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Load,
-    Store,
-    Fence(Orders),
-    Refetch,
-    /// A store-conditional that failed. It does nothing, but a counterexample shows it.
-    FailedStore,
+/// A place in a thread's program order. The pieces of one access have the same.
+pub type Position = u64;
+
+/// The barriers that a thread has passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Barriers {
+    /// For each bit of [`Orders`], the last fence that gives it.
+    last: [Position; 4],
+    last_full: Position,
+    /// What the addresses so far depended on.
+    pub addressing: Loads,
+    /// What an `isync` or `isb` has waited for.
+    pub refetched: Dependencies,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+impl Barriers {
+    pub fn fence(&mut self, position: Position, orders: Orders) {
+        for pair in orders {
+            let last = &mut self.last[pair.bits().ilog2() as usize];
+            *last = position.max(*last);
+        }
+        if orders.is_all() {
+            self.last_full = position.max(self.last_full);
+        }
+    }
+
+    pub fn refetch(&mut self, control: Dependencies) {
+        self.refetched = self.refetched | control;
+        self.refetched.picked |= self.addressing;
+    }
+}
+
+/// A load or a store of one location. An access that covers several is an event for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Event {
-    pub kind: Kind,
-    pub location: usize,
-    /// The whole location's value.
-    pub value: u64,
-    /// The location's bits that the access covers.
-    pub lanes: u64,
+    pub position: Position,
+    pub is_store: bool,
+    pub location: u16,
+    /// Whether it has other pieces, with which it is single-copy atomic.
+    pub is_piece: bool,
     pub marks: Marks,
-    /// The other half, if this is one of an atomic load and store.
-    pub partner: Option<usize>,
+    /// Its own bit, if anything can depend on it.
+    pub bit: Loads,
+    /// The load that this store is atomic with, if any.
+    pub partner: Loads,
     pub address: Dependencies,
     pub data: Dependencies,
     pub control: Dependencies,
+    pub barriers: Barriers,
 }
 
 impl Event {
-    pub fn is_load(&self) -> bool {
-        self.kind == Kind::Load
+    /// Whether a fence keeps `earlier`, of the same thread, before this.
+    pub fn is_fenced_from(&self, earlier: &Self) -> bool {
+        let pair = Orders::between(earlier.is_store, self.is_store);
+        earlier.position < self.barriers.last[pair.bits().ilog2() as usize]
     }
 
-    pub fn is_store(&self) -> bool {
-        self.kind == Kind::Store
+    pub fn is_fully_fenced_from(&self, earlier: &Self) -> bool {
+        earlier.position < self.barriers.last_full
     }
+}
 
-    pub fn is_access(&self) -> bool {
-        self.is_load() || self.is_store()
+impl AsRef<Event> for Event {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }

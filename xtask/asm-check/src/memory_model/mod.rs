@@ -1,12 +1,13 @@
 //! Axiomatic memory models, one per file. None of them knows an instruction set.
 //!
-//! Two axioms are common to all, and the search enforces them: sequential consistency per location,
-//! and the atomicity of read-modify-writes.
+//! Three axioms are common to all. A [`Graph`] only takes what keeps the first two: sequential
+//! consistency per location, and the atomicity of updates. The third rules out thin air.
 
 mod armv7;
 mod armv8;
 mod event;
 mod execution;
+mod graph;
 mod order;
 mod power;
 mod relation;
@@ -18,10 +19,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use event::{Dependencies, Event, Kind};
-pub(crate) use execution::Execution;
+use self::execution::Execution;
+use self::relation::Relation;
+use crate::Refusal;
+pub(crate) use event::{Barriers, Dependencies, Event, Loads, Position};
+pub(crate) use graph::{Graph, Id, MAX_THREADS, Node, Placed, Rank};
 pub(crate) use order::{Marks, Orders};
-pub(crate) use relation::{MAX_ACCESSES, Relation, members};
+pub(crate) use relation::members;
+
+const MAX_JUDGED: usize = relation::Set::BITS as usize;
 
 /// Which executions a machine allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -55,6 +61,10 @@ pub(crate) struct Dependence {
     pub private_update_fences: bool,
     /// Whether the model gives no meaning to an acquire or a release.
     pub ignores_marks: bool,
+    /// Whether no store takes effect before an earlier load.
+    pub keeps_loads_before_stores: bool,
+    /// Whether an access that is not aligned is still atomic within an aligned 8 bytes.
+    pub is_atomic_within_words: bool,
 }
 
 /// What the success of a store-conditional depends on.
@@ -67,15 +77,32 @@ pub(crate) enum StatusSource {
 }
 
 impl MemoryModel {
-    pub(crate) fn allows(self, execution: &Execution) -> bool {
-        match self {
-            Self::Tso => tso::allows(execution),
-            Self::Armv8 => armv8::allows(execution),
-            Self::Power => power::allows(execution),
-            Self::Armv7 => armv7::allows(execution),
-            Self::Rvwmo => rvwmo::allows(execution),
-            Self::Weak => weak::allows(execution),
-        }
+    /// Whether it allows these accesses, whatever the rest of their execution is.
+    pub(crate) fn allows(self, accesses: &[Placed]) -> Result<bool, Refusal> {
+        // Small relations are much quicker to copy.
+        Ok(match accesses.len() {
+            0..=12 => self.allows_few(&Execution::<12>::of(accesses)),
+            13..=40 => self.allows_few(&Execution::<40>::of(accesses)),
+            41..=MAX_JUDGED => self.allows_few(&Execution::<MAX_JUDGED>::of(accesses)),
+            _ => return Err(Refusal::Limit(MAX_JUDGED, "accesses that are reordered together")),
+        })
+    }
+
+    fn allows_few<const N: usize>(self, execution: &Execution<N>) -> bool {
+        let allows = match self {
+            Self::Tso => tso::allows,
+            Self::Armv8 => armv8::allows,
+            Self::Power => power::allows,
+            Self::Armv7 => armv7::allows,
+            Self::Rvwmo => rvwmo::allows,
+            Self::Weak => weak::allows,
+        };
+        allows(execution) && execution.has_no_thin_air()
+    }
+
+    /// Whether its source says how accesses of different sizes are ordered.
+    pub fn has_mixed_sizes(self) -> bool {
+        matches!(self, Self::Tso | Self::Armv8 | Self::Rvwmo)
     }
 
     pub(crate) fn dependence(self) -> Dependence {
@@ -86,6 +113,13 @@ impl MemoryModel {
             _ => StatusSource::Nothing,
         };
         let ignores_marks = matches!(self, Self::Power | Self::Armv7 | Self::Weak);
-        Dependence { status, private_update_fences: self == Self::Tso, ignores_marks }
+        let is_tso = self == Self::Tso;
+        Dependence {
+            status,
+            private_update_fences: is_tso,
+            ignores_marks,
+            keeps_loads_before_stores: is_tso,
+            is_atomic_within_words: is_tso,
+        }
     }
 }

@@ -2,14 +2,17 @@
 
 use super::{Execution, Marks, Relation};
 
-pub fn allows(x: &Execution) -> bool {
+pub fn allows<const N: usize>(x: &Execution<N>) -> bool {
     // `sync` is strong; `lwsync` and `eieio` are light.
     axioms_hold(x, preserved_program_order(x, x.po_loc), x.full_fence)
 }
 
 /// Each access is first initiated (`i`) and then committed (`c`). `same_location` is the order in
 /// which accesses to one location must commit.
-pub fn preserved_program_order(x: &Execution, same_location: Relation) -> Relation {
+pub fn preserved_program_order<const N: usize>(
+    x: &Execution<N>,
+    same_location: Relation<N>,
+) -> Relation<N> {
     let rfe = x.external(x.rf);
     let dependency = x.addr | x.data;
     let read_different_writes = x.po_loc & x.external(x.fr).then(rfe);
@@ -32,7 +35,11 @@ pub fn preserved_program_order(x: &Execution, same_location: Relation) -> Relati
 }
 
 /// The paper's generic model, in which stores may reach threads at different times.
-pub fn axioms_hold(x: &Execution, preserved: Relation, strong_fence: Relation) -> bool {
+pub fn axioms_hold<const N: usize>(
+    x: &Execution<N>,
+    preserved: Relation<N>,
+    strong_fence: Relation<N>,
+) -> bool {
     let (rfe, fre, coe) = (x.external(x.rf), x.external(x.fr), x.external(x.co));
     let happens_before = preserved | x.fence | rfe;
     let no_thin_air = happens_before.is_acyclic();
@@ -48,5 +55,9 @@ pub fn axioms_hold(x: &Execution, preserved: Relation, strong_fence: Relation) -
     let exclusive = x.marked(Marks::EXCLUSIVE);
     let exclusives_in_order = (x.co | x.po.from(exclusive).to(exclusive)).is_acyclic();
 
-    no_thin_air && propagation && observation && exclusives_in_order
+    // The paper has one size of access. Of the pieces of a wider one, only this is assumed.
+    let is_untorn = x.rf.then(x.si).then(x.fr).then(x.si).is_irreflexive()
+        && x.co.then(x.si).then(x.co).then(x.si).is_irreflexive();
+
+    no_thin_air && propagation && observation && exclusives_in_order && is_untorn
 }

@@ -1,11 +1,9 @@
-//! Relations over the accesses of one execution, with the operators of a `cat` model.
+//! Relations over at most `N` accesses, with the operators of a `cat` model.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
-pub const MAX_ACCESSES: usize = 64;
-
 /// A set of accesses, as bits.
-pub type Set = u64;
+pub type Set = u128;
 
 pub fn members(mut set: Set) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -16,15 +14,15 @@ pub fn members(mut set: Set) -> impl Iterator<Item = usize> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Relation {
+pub struct Relation<const N: usize> {
     size: usize,
     /// For each access, those that are related to it.
-    pub sources: [Set; MAX_ACCESSES],
+    pub sources: [Set; N],
 }
 
-impl Relation {
+impl<const N: usize> Relation<N> {
     pub fn empty(size: usize) -> Self {
-        Self { size, sources: [0; MAX_ACCESSES] }
+        Self { size, sources: [0; N] }
     }
 
     fn map(mut self, sources: impl Fn(usize, Set) -> Set) -> Self {
@@ -34,13 +32,14 @@ impl Relation {
         self
     }
 
-    pub fn relates(&self, source: usize, target: usize) -> bool {
+    fn relates(&self, source: usize, target: usize) -> bool {
         self.sources[target] >> source & 1 == 1
     }
 
     /// `self ; next`
     pub fn then(self, next: Self) -> Self {
-        next.map(|_, middles| members(middles).fold(0, |all, middle| all | self.sources[middle]))
+        let range = self.range();
+        next.map(|_, middles| members(middles & range).fold(0, |all, at| all | self.sources[at]))
     }
 
     /// `[set] ; self`
@@ -65,25 +64,26 @@ impl Relation {
 
     /// `self+`
     pub fn transitive(mut self) -> Self {
-        for middle in 0..self.size {
-            let through = self.sources[middle];
+        for middle in members(self.range()) {
+            let (through, bit) = (self.sources[middle], 1 << middle);
             for row in &mut self.sources[..self.size] {
-                *row |= through * (*row >> middle & 1);
+                *row |= if *row & bit != 0 { through } else { 0 };
             }
         }
         self
     }
 
     pub fn inverse(self) -> Self {
-        self.map(|target, _| {
-            (0..self.size)
-                .fold(0, |all, other| all | Set::from(self.relates(target, other)) << other)
-        })
+        let mut inverse = Self::empty(self.size);
+        for target in 0..self.size {
+            members(self.sources[target]).for_each(|source| inverse.sources[source] |= 1 << target);
+        }
+        inverse
     }
 
     /// Everything that something is related to.
-    pub fn range(self) -> Set {
-        (0..self.size).fold(0, |all, target| all | Set::from(self.sources[target] != 0) << target)
+    pub fn range(&self) -> Set {
+        self.sources[..self.size].iter().rfold(0, |all, &row| all << 1 | Set::from(row != 0))
     }
 
     pub fn is_irreflexive(self) -> bool {
@@ -91,11 +91,22 @@ impl Relation {
     }
 
     pub fn is_acyclic(self) -> bool {
-        self.transitive().is_irreflexive()
+        let mut left = self.range();
+        loop {
+            let before = left;
+            for target in members(before) {
+                if self.sources[target] & left == 0 {
+                    left &= !(1 << target);
+                }
+            }
+            if left == before {
+                return left == 0;
+            }
+        }
     }
 }
 
-impl BitOr for Relation {
+impl<const N: usize> BitOr for Relation<N> {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -103,7 +114,7 @@ impl BitOr for Relation {
     }
 }
 
-impl BitAnd for Relation {
+impl<const N: usize> BitAnd for Relation<N> {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -111,7 +122,7 @@ impl BitAnd for Relation {
     }
 }
 
-impl Sub for Relation {
+impl<const N: usize> Sub for Relation<N> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

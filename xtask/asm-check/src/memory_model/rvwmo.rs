@@ -3,7 +3,7 @@
 
 use super::{Execution, Marks};
 
-pub fn allows(x: &Execution) -> bool {
+pub fn allows<const N: usize>(x: &Execution<N>) -> bool {
     let atomic = x.marked(Marks::ATOMIC | Marks::EXCLUSIVE);
     let (acquire, release) = (x.marked(Marks::ACQUIRE), x.marked(Marks::RELEASE));
     let sequential = atomic & (acquire | release);
@@ -29,5 +29,6 @@ pub fn allows(x: &Execution) -> bool {
     let same_operation = (halves | halves.inverse()).optional();
     let preserved = same_operation.then(preserved).then(same_operation) & x.po;
 
-    (preserved | x.external(x.rf) | x.co | x.fr).is_acyclic()
+    // An aligned access has one place in the global order, whatever its size.
+    (preserved | x.external(x.rf) | x.co | x.fr).then(x.si).is_acyclic()
 }

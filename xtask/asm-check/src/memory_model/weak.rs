@@ -3,7 +3,7 @@
 
 use super::{Execution, power};
 
-pub fn allows(x: &Execution) -> bool {
+pub fn allows<const N: usize>(x: &Execution<N>) -> bool {
     // A store-conditional cannot succeed before its own load.
     power::axioms_hold(x, x.rmw, x.full_fence)
 }

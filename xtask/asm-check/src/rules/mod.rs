@@ -64,10 +64,12 @@ impl Rules<'_> {
     ) -> Result<Scan, Refusal> {
         let (code, entries) =
             (Code::new(subject.image, subject.opaque)?, subject.image.entries(symbols)?);
-        let mut flow = survey(&code).from(entries.clone())?;
+        // Only a whole search shows that nothing can change a setting.
+        let settled = &|pc| report.notes.settled(pc).filter(|_| report.refusal.is_none());
+        let survey = Survey { settled, ..survey(&code) };
+        let mut flow = survey.from(entries.clone())?;
         // Such as a function that is called through a variable.
-        survey(&code)
-            .extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
+        survey.extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
         flow.swept.retain(|pc| !report.notes.executed.contains(pc));
         self.scan(&code, &entries, &flow, report)
     }

@@ -2,9 +2,9 @@
 
 use super::{Finding, Rule, TasSpin};
 use crate::Refusal;
-use crate::clients::{Action, Obligation, SUBJECT, Subject, call};
-use crate::explore::{Counters, Notes, Returns, Trace};
-use crate::memory_model::{Event, Marks};
+use crate::clients::{Action, SUBJECT, Setting, Subject, call};
+use crate::explore::{Returns, Trace, Transfer};
+use crate::memory_model::Marks;
 use crate::probes::symbol;
 
 /// Checks lock-core's three attempts.
@@ -13,12 +13,8 @@ pub fn of_attempts(subject: &Subject, tas_spin: TasSpin) -> Result<Vec<Finding>,
         |probe| -> Vec<Action> { vec![call(&symbol(probe), &[SUBJECT], Returns::Nothing)] };
     let mut findings = Vec::new();
     for (probe, shape) in [("tas", TasSpin::Plain), ("tas_spin", tas_spin)] {
-        let client =
-            [Obligation::never(String::new(), vec![attempt(probe), attempt("tas")], "", |_| false)];
-        let machine = subject.machine(&client)?;
-        let found =
-            subject.explore(&machine, &client[0], Counters::Forgotten, &mut Notes::default())?;
-        let rule = found.traces[0].iter().find_map(|trace| fault(trace, shape));
+        let traces = subject.traces(vec![attempt(probe), attempt("tas")], &Setting::default())?;
+        let rule = traces.iter().find_map(|trace| fault(trace, shape));
         findings.extend(rule.map(|rule| Finding {
             function: symbol(probe),
             instruction: None,
@@ -29,15 +25,16 @@ pub fn of_attempts(subject: &Subject, tas_spin: TasSpin) -> Result<Vec<Finding>,
 }
 
 fn fault(trace: &Trace, shape: TasSpin) -> Option<Rule> {
-    let is_atomic = |event: &Event| event.marks.intersects(Marks::ATOMIC | Marks::EXCLUSIVE);
-    let first = trace.events.iter().find(|event| event.is_access());
+    let is_atomic = |it: &Transfer| it.event().marks.intersects(Marks::ATOMIC | Marks::EXCLUSIVE);
+    let first = trace.transfers().next();
     match shape {
         TasSpin::Plain if first.is_some_and(is_atomic) => None,
         TasSpin::Plain => Some(Rule::NotStraight),
-        TasSpin::ReadFirst => match first.filter(|event| event.is_load() && !is_atomic(event)) {
+        TasSpin::ReadFirst => match first.filter(|it| !it.event().is_store && !is_atomic(it)) {
             None => Some(Rule::NoReadFirst),
             Some(read)
-                if read.value != 0 && trace.events.iter().any(|e| e.is_store() || is_atomic(e)) =>
+                if read.value.bits != 0
+                    && trace.transfers().any(|it| it.event().is_store || is_atomic(it)) =>
             {
                 Some(Rule::WritesHeldLock)
             }

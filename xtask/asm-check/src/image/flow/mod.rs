@@ -26,6 +26,8 @@ pub struct Survey<'a> {
     pub sweep: Sweep,
     /// The value of some globals, by address and size. A branch that they decide goes one way.
     pub assumed: &'a dyn Fn(u64, u32) -> Option<u64>,
+    /// Whether the condition of some instructions holds.
+    pub settled: &'a dyn Fn(Pc) -> Option<bool>,
 }
 
 /// In which functions to take in the instructions that no known path leads to.

@@ -71,6 +71,9 @@ const N64: Abi = Abi {
     stack_arguments: 0,
     result: Reg(2),
     extends_to: 64,
+    extends_arguments_to: 64,
+    signs_words: true,
+    second_result: Reg(3),
     stack_pointer: Reg(29),
     stack_bias: 0,
     red_zone: 0,
@@ -96,6 +99,8 @@ const O32: Abi = Abi {
     arguments: &[4, 5, 6, 7],
     stack_arguments: ARGUMENT_SLOTS.end,
     extends_to: 32,
+    extends_arguments_to: 32,
+    signs_words: false,
     // s0 to s7, s8, and the halves of the even ones of $f20 to $f30. A caller must restore gp.
     saved: &[(16..=23, 32), (30..=30, 32), (52..=63, 32)],
     is_scratch: |number| matches!(number, 1..=15 | 24..=28 | 32..=51 | 64..=97),

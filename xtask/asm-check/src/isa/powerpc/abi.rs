@@ -16,6 +16,9 @@ pub const ABI32: Abi = Abi {
     stack_arguments: 8,
     result: Reg(3),
     extends_to: 32,
+    extends_arguments_to: 32,
+    signs_words: false,
+    second_result: Reg(4),
     stack_pointer: Reg(1),
     stack_bias: 0,
     red_zone: 0,
@@ -35,6 +38,7 @@ pub const ABI64: Abi = Abi {
     // ELFv2's. ELFv1's are 16 bytes further on.
     stack_arguments: 96,
     extends_to: 64,
+    extends_arguments_to: 64,
     red_zone: 288,
     saved: &saved(64),
     save_areas: save_areas64,

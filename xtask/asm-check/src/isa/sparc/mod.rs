@@ -51,6 +51,9 @@ pub static SPARC64: Architecture = Architecture {
         stack_arguments: SAVE_AREA.end,
         result: Reg(8),
         extends_to: 64,
+        extends_arguments_to: 64,
+        signs_words: false,
+        second_result: Reg(9),
         stack_pointer: STACK,
         stack_bias: STACK_BIAS,
         // The register window may be spilled there at any time.

@@ -24,7 +24,7 @@ mod vectors;
 
 use object::elf;
 
-use self::registers::{AX, SP, THREAD_POINTER};
+use self::registers::{AX, DX, SP, THREAD_POINTER};
 use super::{
     Abi, Alignment, Architecture, Instruction, Kernel, Linking, PairRules, Spelling, SystemCall,
     ThreadStorage, owned,
@@ -134,6 +134,9 @@ const ABI_64: Abi = Abi {
     stack_arguments: 8,
     result: AX,
     extends_to: 0,
+    extends_arguments_to: 32,
+    signs_words: false,
+    second_result: DX,
     stack_pointer: SP,
     stack_bias: 0,
     red_zone: 128,

@@ -183,7 +183,7 @@ impl<'a> Walk<'a> {
     }
 
     fn run(&mut self, pc: Pc, step: &Step, state: &mut State) -> Effect {
-        let Survey { code, assumed, .. } = *self.survey;
+        let Survey { code, assumed, settled, .. } = *self.survey;
         let (architecture, mut effect) = (code.architecture, Effect::default());
         if step.decoded.is_err() {
             state.forget_scratch(architecture);
@@ -234,7 +234,10 @@ impl<'a> Walk<'a> {
                     let all = destroyed.chain([kernel.result]).chain(kernel.error.map(|(r, _)| r));
                     all.for_each(|register| state.set(register, Known::Nothing));
                 }
-                Op::Only(condition) => match evaluate(state, condition) {
+                Op::Only(condition) => match settled(pc).map_or_else(
+                    || evaluate(state, condition),
+                    |holds| Known::Assumed(holds.into()),
+                ) {
                     Known::Assumed(0) => {
                         return Effect {
                             skipped: Some(state.clone()),

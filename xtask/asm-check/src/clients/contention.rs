@@ -1,0 +1,118 @@
+//! The obligations of a lock as a whole: many threads take turns, in each way that it offers.
+//!
+//! The search itself sees to it that their critical sections are kept apart.
+
+use super::client::{Action, Obligation, Run};
+use super::locks::{self, Acquire, Lock};
+use super::setting::Setting;
+use crate::explore::Side;
+
+/// All the ways to take one lock.
+pub struct Ways<'a> {
+    /// Each keeps all others out. The first waits, if any does.
+    pub exclusive: Vec<Lock<'a>>,
+    /// Any number of threads may hold this together.
+    pub shared: Option<Lock<'a>>,
+}
+
+/// One way to take it, and what that gives.
+type Turn<'a> = (&'a Lock<'a>, Side);
+
+impl<'a> Ways<'a> {
+    fn turns(&'a self) -> Vec<Turn<'a>> {
+        let exclusive = self.exclusive.iter().map(|lock| (lock, Side::Exclusive));
+        exclusive.chain(self.shared.iter().map(|lock| (lock, Side::Shared))).collect()
+    }
+
+    /// Everything that the lock must guarantee to so many threads, cheapest first.
+    pub(crate) fn obligations(
+        &self,
+        threads: usize,
+        setting: &Setting,
+        elsewhere: &[(String, Setting)],
+    ) -> Vec<Obligation> {
+        let turns = self.turns();
+        let mut all = Vec::from_iter(self.exclusive.iter().flat_map(locks::of_way));
+        for (index, (first, _)) in turns.iter().enumerate() {
+            all.extend(
+                turns[index + 1..]
+                    .iter()
+                    .flat_map(|(second, _)| locks::of_both_ways(first, second)),
+            );
+        }
+        all.extend(self.shared.iter().map(locks::together));
+        all.retain(|obligation| obligation.threads.len() <= threads.max(3));
+        for &turn in &turns {
+            all.push(self.take_turns("taken again", &[vec![turn, turns[0]], vec![turns[0], turn]]));
+        }
+        let mut all = Vec::from_iter(all.into_iter().map(|obligation| obligation.set_in(setting)));
+        for ((place, setting), &turn) in
+            elsewhere.iter().flat_map(|it| turns.iter().map(move |turn| (it, turn)))
+        {
+            all.push(self.take_turns(place, &[vec![turn], vec![turns[0]]]).set_in(setting));
+        }
+        all.extend(self.crowds(threads).into_iter().map(|obligation| obligation.set_in(setting)));
+        all
+    }
+
+    fn crowds(&self, threads: usize) -> Vec<Obligation> {
+        let (turns, mut all) = (self.turns(), Vec::new());
+        for mix in mixes(&turns, threads) {
+            all.push(self.take_turns(
+                &format!("{threads} threads"),
+                &Vec::from_iter(mix.into_iter().map(|turn| vec![turn])),
+            ));
+        }
+        for &turn in &turns {
+            let mut plans = vec![vec![turn]; threads.min(3) - 1];
+            plans.push(vec![turns[0]]);
+            let wear = Some(vec![turn.0.take(), turn.0.give()]);
+            all.push(Obligation { wear, ..self.take_turns("its counters wrap", &plans) });
+        }
+        if threads > 2 {
+            let first = turns[0];
+            all.push(self.take_turns(
+                "taken again among 3 threads",
+                &[vec![first, first], vec![first], vec![first]],
+            ));
+        }
+        all
+    }
+
+    /// Each plan is a thread's. When all have ended, one more takes the lock in each way.
+    fn take_turns(&self, title: &str, plans: &[Vec<Turn>]) -> Obligation {
+        let section = |(lock, side): Turn, skips| {
+            [lock.take_or_skip(skips), Action::Enter(side), Action::Leave, lock.give()]
+        };
+        let thread = |plan: &Vec<Turn>| {
+            plan.iter().flat_map(|&turn| section(turn, 3)).chain([Action::End]).collect()
+        };
+        let mut threads: Vec<Vec<_>> = plans.iter().map(thread).collect();
+        let again = self.turns().into_iter().flat_map(|(lock, _)| [lock.take(), lock.give()]);
+        threads.push((0..plans.len()).map(Action::Join).chain(again).collect());
+
+        let mut names = Vec::from_iter(plans.iter().flatten().map(|(lock, _)| lock.name));
+        if names.iter().all(|name| *name == names[0]) {
+            names.truncate(1);
+        }
+        let (last, is_strong) =
+            (plans.len(), self.exclusive.iter().any(|it| it.kind == Acquire::TriesStrongly));
+        let is_kept = move |run: &Run| run.gave_up(last) && (is_strong || !run.had_luck(last));
+        let text = "every thread has freed the lock, and an attempt still fails";
+        Obligation::never(format!("{}: {title}", names.join(", ")), threads, text, is_kept)
+            .must_end()
+    }
+}
+
+/// Each choice of so many turns, in no order.
+fn mixes<'a>(turns: &[Turn<'a>], count: usize) -> Vec<Vec<Turn<'a>>> {
+    let mut all: Vec<Vec<usize>> = vec![Vec::new()];
+    for _ in 0..count {
+        let longer = |mix: Vec<usize>| {
+            (mix.last().copied().unwrap_or(0)..turns.len())
+                .map(move |next| [&mix[..], &[next]].concat())
+        };
+        all = all.into_iter().flat_map(longer).collect();
+    }
+    all.into_iter().map(|mix| mix.into_iter().map(|index| turns[index]).collect()).collect()
+}

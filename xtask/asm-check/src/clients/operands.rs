@@ -1,0 +1,113 @@
+//! The values that anyone's atomic is tried on.
+
+use super::atomics::{Operation, Order, Update, WRITTEN};
+use super::client::{Action, Argument, Obligation, SUBJECT, call};
+use super::setting::Setting;
+use crate::explore::Returns;
+use crate::isa::mask;
+
+/// What sets it apart, the initial value, and the operands of two threads.
+type Case = (&'static str, u64, [Vec<u64>; 2]);
+
+/// The first changes the value. Any that does not is tried for its order too.
+fn cases(operation: Operation, bits: u32) -> Vec<Case> {
+    let (top, all, half) = (1 << (bits - 1), mask(bits), mask(bits / 2));
+    let one = |variant, initial, first, second| (variant, initial, [vec![first], vec![second]]);
+    let two = |variant, initial, key, first, second| {
+        (variant, initial, [vec![key, first], vec![key, second]])
+    };
+    match operation {
+        Operation::Exchange => vec![one("", 6, top | 3, 5), one(", from the top bit", all, 0, top)],
+        Operation::CompareExchange => vec![
+            two("", 6, 6, top | 3, 5),
+            two(", failing", 7, 6, 3, 5),
+            two(", with the top bit", top | 6, top | 6, 3, all),
+            two(", failing in the top bit", top | 6, 6, 3, 5),
+            two(", expecting the top bit", 6, top | 6, 3, 5),
+            two(", from zero", 0, 0, all, 1),
+        ],
+        Operation::FetchAdd => vec![
+            one("", 6, 9, top | 11),
+            one(", wrapping", all - 7, 9, all),
+            one(", into the top bit", top - 1, 1, top),
+            one(", carrying", half, 1, half),
+        ],
+        Operation::FetchSub => vec![
+            one("", 26, 9, top | 11),
+            one(", wrapping", 3, 9, all),
+            one(", from the top bit", top, 1, top),
+            one(", borrowing", half + 1, 1, half),
+        ],
+        Operation::FetchAnd => vec![
+            one("", all, top | 0x36, 0x2b),
+            one(", keeping the top bit", top | 0x35, all - 1, half),
+        ],
+        Operation::FetchOr => {
+            vec![one("", 6, top | 3, 0x15), one(", with the top bit", top | 1, half, 0x20)]
+        }
+        Operation::FetchXor => {
+            vec![one("", 6, top | 3, 0x15), one(", with the top bit", top | 1, all, top)]
+        }
+        Operation::FetchMax => {
+            vec![
+                one("", 2, 3, top),
+                one(", already there", 9, 3, 5),
+                one(", against the top bit", top | 2, 3, all),
+            ]
+        }
+        Operation::FetchMaskAdd => vec![
+            two("", 6, 1, 8, top | 11),
+            two(", refused", 7, 1, 8, 10),
+            two(", by the top bit", top - 2, top, 2, 4),
+            two(", wrapping", all - 7, 1, 10, all - 1),
+        ],
+    }
+}
+
+/// Everything that `symbol` must guarantee, of an object of so many bytes.
+pub(crate) fn of_atomic(
+    (operation, symbol): (Operation, &str),
+    (bytes, order): (u32, Order),
+    setting: &Setting,
+    elsewhere: &[(String, Setting)],
+) -> Vec<Obligation> {
+    let mut all = Vec::new();
+    for (index, (variant, initial, operands)) in cases(operation, 8 * bytes).into_iter().enumerate()
+    {
+        let calls = operands.clone().map(|operands| {
+            let operands = operands.into_iter().map(|operand| Argument::Unsigned(operand, bytes));
+            call(
+                symbol,
+                &Vec::from_iter([SUBJECT].into_iter().chain(operands)),
+                Returns::Unsigned(bytes),
+            )
+        });
+        let (name, read, write) =
+            (format!("{symbol}{variant}"), Action::Peek(bytes), Action::Poke(bytes, WRITTEN));
+        let (result_bits, read_bits) = (Some(8 * bytes), 8 * bytes);
+        let update = Update {
+            name,
+            operation,
+            bytes,
+            initial,
+            operands,
+            calls,
+            result_bits,
+            read_bits,
+            read,
+            write,
+        };
+        let starting = |setting: &Setting| Setting { initial: (initial, bytes), ..setting.clone() };
+        let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
+        if index == 0 || index == 1 && update.changes_nothing() {
+            here.extend(update.ordering(order));
+        }
+        all.extend(here.into_iter().map(|obligation| obligation.set_in(&starting(setting))));
+        for (place, setting) in elsewhere {
+            let moved = Update { name: format!("{}, {place}", update.name), ..update.clone() };
+            let [rivals, _] = moved.atomicity();
+            all.push(rivals.set_in(&starting(setting)));
+        }
+    }
+    all
+}

@@ -1,0 +1,145 @@
+//! What a search takes for granted about a program. When a thread shows any of it to be wrong,
+//! that is put right and the search starts again.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::image::Pc;
+use crate::interpret::Local;
+
+/// What a loop's variable is taken to be, from the boldest to the most careful.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// No later step depends on what it holds when a round starts.
+    Dead,
+    Live,
+    /// It changes by itself as the thread waits, so a round may start with any value.
+    Counter,
+    /// A counter whose value has to be known, as an address's has.
+    Exact,
+}
+
+/// A register or a place in a thread's own memory that changes from round to round.
+#[derive(Clone)]
+pub struct Variable {
+    pub head: Pc,
+    pub local: Local,
+    pub role: Role,
+}
+
+/// An instruction that a jump goes back to.
+#[derive(Clone, Default)]
+pub struct Head {
+    pub variables: Vec<u16>,
+    /// Whether a counter was found in a round that loads.
+    pub counts_attempts: bool,
+    /// Whether that is tested before the first load, so that the first round must keep its value.
+    pub is_tested_first: bool,
+}
+
+/// This holds for every client of the same code.
+#[derive(Clone, Default)]
+pub struct Loops {
+    pub heads: FxHashMap<Pc, Head>,
+    variables: Vec<Variable>,
+}
+
+/// This holds for one client, and is harmless for another.
+#[derive(Clone, Default)]
+pub struct Sharing {
+    /// The bytes whose accesses are events, lowest first. No access covers only part of one.
+    pub locations: Vec<Range<u64>>,
+    /// For each thread that the code creates: its creator, and how many that had created before.
+    pub spawns: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Knowledge {
+    pub loops: Loops,
+    pub sharing: Sharing,
+}
+
+#[derive(Clone, Debug)]
+pub enum Lesson {
+    Head(Pc),
+    Dead(Pc, Vec<Local>),
+    Role(u16, Role),
+    Counters {
+        variables: Vec<u16>,
+        counts_attempts: bool,
+    },
+    TestedFirst(Pc),
+    /// Each of these is accessed at once.
+    Shared(Vec<Range<u64>>),
+    Spawn(usize, usize),
+}
+
+impl Loops {
+    /// They count from 1.
+    pub fn variable(&self, id: u16) -> &Variable {
+        &self.variables[usize::from(id) - 1]
+    }
+
+    pub fn find(&self, head: &Head, local: Local) -> Option<u16> {
+        head.variables.iter().copied().find(|&id| self.variable(id).local == local)
+    }
+
+    fn raise(&mut self, id: u16, role: Role) -> &mut Head {
+        let variable = &mut self.variables[usize::from(id) - 1];
+        variable.role = role.max(variable.role);
+        self.heads.entry(variable.head).or_default()
+    }
+}
+
+impl Sharing {
+    /// The locations that overlap `range`.
+    pub fn within(&self, range: &Range<u64>) -> Range<usize> {
+        let first = self.locations.partition_point(|location| location.end <= range.start);
+        first..self.locations.partition_point(|location| location.start < range.end)
+    }
+
+    /// Whether some locations make up just `range`.
+    pub fn tile(&self, range: &Range<u64>) -> bool {
+        let mut locations = self.locations[self.within(range)].iter();
+        let end =
+            locations.try_fold(range.start, |at, next| (next.start == at).then_some(next.end));
+        end == Some(range.end)
+    }
+
+    fn add(&mut self, range: Range<u64>) {
+        let overlapping = self.within(&range);
+        let all = self.locations[overlapping.clone()].iter().chain([&range]);
+        let mut bounds = Vec::from_iter(all.flat_map(|piece| [piece.start, piece.end]));
+        bounds.sort_unstable();
+        bounds.dedup();
+        self.locations.splice(overlapping, bounds.windows(2).map(|two| two[0]..two[1]));
+    }
+}
+
+impl Knowledge {
+    pub fn learn(&mut self, lesson: Lesson) {
+        let Self { loops, sharing } = self;
+        match lesson {
+            Lesson::Head(head) => drop(loops.heads.entry(head).or_default()),
+            Lesson::Dead(head, locals) => {
+                for local in locals {
+                    loops.variables.push(Variable { head, local, role: Role::Dead });
+                    let id = loops.variables.len() as u16;
+                    loops.heads.entry(head).or_default().variables.push(id);
+                }
+            }
+            Lesson::Role(id, role) => drop(loops.raise(id, role)),
+            Lesson::Counters { variables, counts_attempts } => {
+                for id in variables {
+                    loops.raise(id, Role::Counter).counts_attempts |= counts_attempts;
+                }
+            }
+            Lesson::TestedFirst(head) => {
+                loops.heads.entry(head).or_default().is_tested_first = true
+            }
+            Lesson::Shared(ranges) => ranges.into_iter().for_each(|range| sharing.add(range)),
+            Lesson::Spawn(creator, earlier) => sharing.spawns.push((creator, earlier)),
+        }
+    }
+}

@@ -1,0 +1,312 @@
+//! Finds the rounds of a loop that leave a thread as it was, and the variables that only count.
+
+use super::effect::{has_load, has_luck};
+use super::{Notes, Runner, Script};
+use crate::Refusal;
+use crate::explore::knowledge::{Head, Role};
+use crate::explore::question::{Answer, Effect, Ending, Question};
+use crate::explore::{Lesson, Rounds};
+use crate::image::Pc;
+use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Traits, Value, Wait, World};
+use crate::memory_model::Dependencies;
+
+const MAX_CALL_DEPTH: usize = 64;
+/// How many of a loop's rounds a new one is compared with.
+const REMEMBERED: usize = 4;
+/// A loop that ends within so many more rounds is run in full.
+const FORESEEN: usize = 3;
+const MAX_FORESEEN_INSTRUCTIONS: usize = 200_000;
+/// So is one that asks nothing, such as a fixed delay, up to this many.
+const SILENT_ROUNDS: u32 = 1100;
+/// How many rounds of one loop are gone on from, that another thread saw change memory and change
+/// it back.
+pub const CANCELLING_ROUNDS: u32 = 2;
+
+/// The thread, as a round began.
+#[derive(Clone)]
+struct Arrival {
+    head: Pc,
+    depth: usize,
+    moment: Moment,
+    locals: Locals,
+    /// Whether its counters kept their values, so that it stands for no later round.
+    is_exact: bool,
+    tally: Tally,
+}
+
+/// The rounds of a loop so far, by kind.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    silent: u32,
+    cancelling: u32,
+    changing: u32,
+}
+
+/// Those of one call of the client's.
+#[derive(Clone, Default)]
+pub struct Arrivals {
+    /// Where the open calls return to.
+    callers: Vec<Pc>,
+    latest: Vec<Arrival>,
+    jumps_back: u32,
+    /// The loop whose first round has begun, and has made no access yet.
+    untried: Option<Pc>,
+}
+
+impl Arrivals {
+    pub fn note_access(&mut self) {
+        self.untried = None;
+    }
+}
+
+/// One round's questions and answers.
+pub struct Replay<'a> {
+    steps: Vec<(&'a Question, Answer)>,
+    next: usize,
+}
+
+impl Replay<'_> {
+    /// None once the thread does something else.
+    pub fn answer(&mut self, question: &Question) -> Option<Answer> {
+        let &(earlier, answer) = self.steps.get(self.next)?;
+        self.next += 1;
+        question.repeats(earlier).then_some(answer)
+    }
+}
+
+fn is_same(before: Value, now: Value) -> bool {
+    let bare = |value: Value| Value {
+        from: Dependencies::NONE,
+        traits: value.traits - Traits::SETTING,
+        ..value
+    };
+    bare(before) == bare(now)
+}
+
+impl<'a> Runner<'a, '_> {
+    /// Takes note that control has left the instruction at `pc`.
+    pub(super) fn follow(&mut self, pc: Pc, moved: Moved) -> Result<Option<Ending>, Halt> {
+        let Arrivals { callers, latest, jumps_back, .. } = &mut self.path.arrivals;
+        match moved {
+            Moved::Called(_) if callers.len() == MAX_CALL_DEPTH => {
+                return Err(Refusal::Limit(MAX_CALL_DEPTH, "nested calls").into());
+            }
+            Moved::Called(back) => callers.push(back),
+            Moved::Jumped(target) if callers.last() == Some(&target) => {
+                callers.pop();
+                latest.retain(|arrival| arrival.depth <= callers.len());
+            }
+            // Every loop has such a jump.
+            Moved::Jumped(target) if target.pointer() <= pc.pointer() => {
+                *jumps_back += 1;
+                match self.context.program.rounds {
+                    Rounds::Unrolled(most) => {
+                        return Ok((*jumps_back > most).then_some(Ending::Bound(pc)));
+                    }
+                    _ if self.context.knowledge.loops.heads.contains_key(&target) => {}
+                    _ => return Err(self.stop_at(Question::Learn(Lesson::Head(target)))),
+                }
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// The thread is about to run the instruction at `pc`.
+    pub(super) fn arrive(&mut self, pc: Pc, thread: &mut Thread) -> Result<Option<Ending>, Halt> {
+        let (Rounds::Understood(most), Some(head), false) = (
+            self.context.program.rounds,
+            self.context.knowledge.loops.heads.get(&pc),
+            thread.is_in_delay_slot(),
+        ) else {
+            return Ok(None);
+        };
+        let depth = self.path.arrivals.callers.len();
+        let is_here = |arrival: &Arrival| (arrival.head, arrival.depth) == (pc, depth);
+        let earlier =
+            Vec::from_iter(self.path.arrivals.latest.iter().rev().filter(|a| is_here(a)).cloned());
+        let is_exact = head.is_tested_first && earlier.is_empty();
+        self.forget(head, thread, is_exact);
+        let mut tally = earlier.first().map(|last| last.tally).unwrap_or_default();
+        match (earlier.first(), &self.script) {
+            (None, _) => self.path.arrivals.untried = Some(pc),
+            (Some(last), Script::Given) => {
+                tally.silent = if last.moment == self.path.moment { tally.silent + 1 } else { 0 };
+                let is_changing = self.effect(last.moment) == Effect::Changes;
+                tally.changing += u32::from(is_changing && has_load(self.since(last.moment)));
+                self.compare(pc, head, thread, &earlier, &mut tally)?;
+            }
+            _ => {}
+        }
+        let (moment, locals) = (self.path.moment, thread.locals.clone());
+        let latest = &mut self.path.arrivals.latest;
+        if earlier.len() == REMEMBERED {
+            latest.remove(latest.iter().position(is_here).expect("it was found there"));
+        }
+        latest.push(Arrival { head: pc, depth, moment, locals, is_exact, tally });
+        Ok((tally.changing > most).then_some(Ending::Bound(pc)))
+    }
+
+    fn forget(&mut self, head: &Head, thread: &mut Thread, keeps_counters: bool) {
+        let stack = thread.stack(self.context.machine);
+        for &stand_in in &head.variables {
+            let variable = self.context.knowledge.loops.variable(stand_in);
+            let value = match variable.role {
+                Role::Dead => Value::arbitrary(!u64::from(stand_in)).with(Traits::DEAD),
+                Role::Counter if !keeps_counters => self.clock(),
+                _ => continue,
+            };
+            thread.locals.set(variable.local, &stack, Value { stand_in, ..value });
+        }
+    }
+
+    /// What differs from `earlier`, short of counters, with its number if it has one.
+    fn differences(
+        &self,
+        head: &Head,
+        thread: &Thread,
+        earlier: &Locals,
+    ) -> Vec<(Local, Option<u16>)> {
+        let loops = &self.context.knowledge.loops;
+        let changes = thread.locals.changes(earlier, &thread.stack(self.context.machine));
+        let matters = |&(_, before, now): &(Local, Value, Value)| {
+            !is_same(before, now) || !self.orders_no_more(before.from, now.from)
+        };
+        let numbered =
+            changes.into_iter().filter(matters).map(|(local, ..)| (local, loops.find(head, local)));
+        numbered
+            .filter(|(_, id)| id.is_none_or(|id| loops.variable(id).role != Role::Counter))
+            .collect()
+    }
+
+    /// `earlier` are the loop's last rounds, latest first.
+    fn compare(
+        &mut self,
+        pc: Pc,
+        head: &Head,
+        thread: &Thread,
+        earlier: &[Arrival],
+        tally: &mut Tally,
+    ) -> Result<(), Halt> {
+        let is_silent = (1..SILENT_ROUNDS).contains(&tally.silent);
+        let is_quiet = |arrival: &&Arrival| {
+            !arrival.is_exact && self.effect(arrival.moment) != Effect::Changes
+        };
+        let quiet = earlier.iter().filter(is_quiet);
+        let quiet =
+            Vec::from_iter(quiet.map(|a| (a.moment, self.differences(head, thread, &a.locals))));
+        if let Some(&(since, _)) = quiet.iter().find(|(_, differences)| differences.is_empty()) {
+            let mut round = self.round(Some(pc), since, Wait::Spin, false);
+            round.is_last =
+                round.effect == Effect::Cancels && tally.cancelling == CANCELLING_ROUNDS;
+            self.ask(Question::Round(round))?;
+            *(if round.effect == Effect::Cancels {
+                &mut tally.cancelling
+            } else {
+                &mut tally.changing
+            }) += 1;
+            return Ok(());
+        }
+        for (since, differences) in quiet.into_iter().filter(|_| !is_silent) {
+            let unknown =
+                differences.iter().filter(|(_, id)| id.is_none()).map(|(local, _)| *local);
+            let unknown = Vec::from_iter(unknown);
+            if !unknown.is_empty() {
+                return Err(self.stop_at(Question::Learn(Lesson::Dead(pc, unknown))));
+            }
+            let loops = &self.context.knowledge.loops;
+            let is_live = |(_, id): &(Local, Option<u16>)| {
+                id.is_some_and(|id| loops.variable(id).role == Role::Live)
+            };
+            if differences.iter().any(is_live) {
+                self.look_for_counters(pc, head, thread, since)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Repeats the round with the same answers. What still changes then, changes by itself.
+    fn look_for_counters(
+        &mut self,
+        pc: Pc,
+        head: &Head,
+        thread: &Thread,
+        since: Moment,
+    ) -> Result<(), Halt> {
+        let (round, loops) = (self.since(since), &self.context.knowledge.loops);
+        let steps =
+            round.iter().copied().filter(|(question, _)| !matches!(question, Question::Round(_)));
+        let (script, mut notes) =
+            (Script::Replay(Replay { steps: steps.collect(), next: 0 }), Notes::default());
+        let mut runner =
+            Runner { script, ..self.context.runner(self.path.clone(), &[], &mut notes) };
+        let (mut thread, mut changed) = (thread.clone(), Vec::new());
+        for _ in 0..FORESEEN {
+            let before = thread.locals.clone();
+            if !runner.replay_round(pc, &mut thread) {
+                return match runner.question {
+                    Some(lesson @ Question::Learn(_)) => Err(self.stop_at(lesson)),
+                    _ => Ok(()),
+                };
+            }
+            let changes = thread.locals.changes(&before, &thread.stack(self.context.machine));
+            // What a failed store-conditional's load went into is kept, so that a wrong sum shows.
+            let counts = |&(_, before, now): &(Local, Value, Value)| {
+                !is_same(before, now) && (now.from == before.from || !has_luck(round))
+            };
+            changed.extend(
+                changes
+                    .into_iter()
+                    .filter(counts)
+                    .filter_map(|(local, ..)| loops.find(head, local)),
+            );
+        }
+        let is_counter = |id: &u16| {
+            loops.variable(*id).role == Role::Live
+                && changed.iter().filter(|&other| other == id).count() > 1
+        };
+        match Vec::from_iter(head.variables.iter().copied().filter(is_counter)) {
+            variables if variables.is_empty() => Ok(()),
+            variables => {
+                let lesson = Lesson::Counters { variables, counts_attempts: has_load(round) };
+                Err(self.stop_at(Question::Learn(lesson)))
+            }
+        }
+    }
+
+    /// Whether the thread went round once more in the same way.
+    fn replay_round(&mut self, pc: Pc, thread: &mut Thread) -> bool {
+        for _ in 0..MAX_FORESEEN_INSTRUCTIONS {
+            if !matches!(self.advance(thread), Ok(None)) || thread.next.is_none() {
+                return false;
+            }
+            if let Script::Replay(replay) = &mut self.script
+                && thread.next == Some(pc)
+                && replay.next == replay.steps.len()
+            {
+                replay.next = 0;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// A counter that could end its loop before the first attempt must not be forgotten until then.
+    pub(super) fn check_first_test(&mut self, condition: Value) -> Result<(), Halt> {
+        let loops = &self.context.knowledge.loops;
+        let own = (condition.stand_in != 0).then(|| loops.variable(condition.stand_in).head);
+        match own.filter(|&head| self.path.arrivals.untried == Some(head)) {
+            Some(pc) if loops.heads[&pc].counts_attempts && !loops.heads[&pc].is_tested_first => {
+                Err(self.stop_at(Question::Learn(Lesson::TestedFirst(pc))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// When the outermost loop began a round, in which the thread has changed nothing so far.
+    pub(super) fn waiting_since(&self) -> Option<Moment> {
+        let moments = self.path.arrivals.latest.iter().map(|arrival| arrival.moment);
+        let is_quiet = |&since: &Moment| self.effect(since) != Effect::Changes;
+        moments.filter(|_| matches!(self.script, Script::Given)).find(is_quiet)
+    }
+}

@@ -1,0 +1,155 @@
+//! Each thread's ways to run, as a tree of its questions that grows as they are answered.
+//!
+//! A thread's steps depend only on the answers, and far fewer paths than executions have different
+//! ones. So the search walks these trees, and each path is interpreted once.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+
+use super::question::{Answer, Passed, Question};
+use super::runner::{Context, Notes, Snapshot};
+use super::{Knowledge, Lesson, Program};
+use crate::Refusal;
+use crate::interpret::{Machine, Moment, Value};
+
+const MAX_NODES: usize = 400_000;
+
+pub struct Node {
+    pub question: Question,
+    pub moment: Moment,
+    /// What the thread passed since its last question.
+    pub passed: Vec<Passed>,
+    /// The same for two threads that had the same answers.
+    pub history: u64,
+    /// To its parent's question.
+    pub answer: Answer,
+    index: usize,
+    parent: Option<usize>,
+    /// The thread, at some instruction before the question.
+    resume: Arc<Snapshot>,
+    child: OnceLock<usize>,
+    sibling: OnceLock<usize>,
+}
+
+/// Why a search cannot go on as it is.
+pub enum Interruption {
+    Learn(Lesson),
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Interruption {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+pub struct Tree<'p> {
+    pub program: &'p Program,
+    pub knowledge: &'p Knowledge,
+    /// By location.
+    pub initial: Vec<Value>,
+    nodes: boxcar::Vec<Node>,
+}
+
+/// One worker's way into a tree.
+pub struct Gardener<'t, 'm> {
+    pub tree: &'t Tree<'t>,
+    pub machine: &'m Machine<'m>,
+    pub notes: Notes,
+}
+
+impl<'p> Tree<'p> {
+    pub fn new(machine: &Machine, program: &'p Program, knowledge: &'p Knowledge) -> Self {
+        let locations = knowledge.sharing.locations.iter();
+        let initial =
+            locations.map(|at| program.ground.load(machine, at.start, (at.end - at.start) as u32));
+        Self {
+            program,
+            knowledge,
+            initial: initial.map(Value::shared).collect(),
+            nodes: boxcar::Vec::new(),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.program.threads.len() + self.knowledge.sharing.spawns.len()
+    }
+
+    pub fn parent(&self, node: &Node) -> Option<&Node> {
+        node.parent.map(|index| &self.nodes[index])
+    }
+
+    /// From `node` up to its root.
+    pub fn ancestors<'t>(&'t self, node: &'t Node) -> impl Iterator<Item = &'t Node> {
+        std::iter::successors(Some(node), |node| self.parent(node))
+    }
+}
+
+impl<'t> Gardener<'t, '_> {
+    pub fn root(&mut self, thread: usize) -> Result<&'t Node, Interruption> {
+        let start = Arc::new(Snapshot::new(self.machine, thread));
+        self.grow(None, Answer::Done, &start).and_then(Self::unless_lesson)
+    }
+
+    pub fn child(&mut self, parent: &'t Node, answer: Answer) -> Result<&'t Node, Interruption> {
+        let (mut link, mut grown) = (&parent.child, None);
+        loop {
+            if link.get().is_none() && grown.is_none() {
+                grown = Some(self.grow(Some(parent), answer, &parent.resume)?.index);
+            }
+            // Another worker may have got there first.
+            let node = &self.tree.nodes[*link.get_or_init(|| grown.expect("it was empty"))];
+            if node.answer == answer {
+                return Self::unless_lesson(node);
+            }
+            link = &node.sibling;
+        }
+    }
+
+    fn unless_lesson(node: &Node) -> Result<&Node, Interruption> {
+        match &node.question {
+            Question::Learn(lesson) => Err(Interruption::Learn(lesson.clone())),
+            _ => Ok(node),
+        }
+    }
+
+    fn grow(
+        &mut self,
+        parent: Option<&'t Node>,
+        answer: Answer,
+        from: &Arc<Snapshot>,
+    ) -> Result<&'t Node, Interruption> {
+        let tree = self.tree;
+        if tree.nodes.count() >= MAX_NODES {
+            return Err(Refusal::Limit(MAX_NODES, "different steps of the threads").into());
+        }
+        let (mut history, mut given) = (Vec::new(), answer);
+        for node in parent.into_iter().flat_map(|parent| tree.ancestors(parent)) {
+            history.push((&node.question, std::mem::replace(&mut given, node.answer)));
+        }
+        history.reverse();
+        let context =
+            Context { machine: self.machine, program: tree.program, knowledge: tree.knowledge };
+        let (question, passed, resume) = context.resume(from, &history, &mut self.notes);
+        let key = match answer {
+            Answer::Value(value) => value.bits,
+            Answer::Option(option) => option.into(),
+            Answer::Done | Answer::Pending => !0,
+        };
+        let index = tree.nodes.push_with(|index| Node {
+            question,
+            moment: history.len(),
+            passed,
+            history: FxBuildHasher.hash_one((parent.map(|parent| parent.history), key)),
+            answer,
+            index,
+            parent: parent.map(|parent| parent.index),
+            resume,
+            child: OnceLock::new(),
+            sibling: OnceLock::new(),
+        });
+        Ok(&tree.nodes[index])
+    }
+}

@@ -1,0 +1,54 @@
+//! Allocation. Each block has room of its own, which is never used again.
+
+use std::ops::Range;
+
+use super::{Fault, Halt, Hidden, Region, Stepper, Touch, Value, World};
+use crate::Refusal;
+
+const ROOM: u64 = 0x4000;
+/// The last byte of the room stands for the block as a whole.
+const MAX_BYTES: u64 = ROOM - 1;
+
+impl<W: World> Stepper<'_, W> {
+    /// The block is aligned to [`ROOM`].
+    pub(super) fn allocate(&mut self, bytes: u64, is_zeroed: bool) -> Result<Value, Halt> {
+        let (heap, counter) = (self.machine.heap(self.thread.number), Hidden::Allocated);
+        let (half, counter) =
+            ((heap.end - heap.start) / 2, self.hidden(counter, self.thread.number));
+        let count = self.load_private(counter.address, counter.bytes);
+        let count = self.known_argument(count)?;
+        if bytes > MAX_BYTES {
+            return Err(Refusal::Limit(MAX_BYTES as usize, "bytes in one allocation").into());
+        } else if count == half / ROOM {
+            return Err(Refusal::Limit(count as usize, "allocations by one thread").into());
+        }
+        self.thread.locals.memory.store(counter.address, counter.bytes, (count + 1).into());
+        Ok((heap.start + if is_zeroed { half } else { 0 } + count * ROOM).into())
+    }
+
+    pub(super) fn free(&mut self, block: u64) -> Result<(), Halt> {
+        match self.machine.owner(block) {
+            _ if block == 0 => Ok(()),
+            Some((_, Region::Heap)) if block.is_multiple_of(ROOM) => {
+                // So that a second `free` has something to run into.
+                self.world.is_shared(Touch::plain(block + MAX_BYTES, 1), true)?;
+                self.release(block..block + ROOM)
+            }
+            _ => Err(self.fault(Fault::NotAllocated(block))),
+        }
+    }
+
+    /// Stores to all that threads share there, a value that no access may come after.
+    pub(super) fn release(&mut self, range: Range<u64>) -> Result<(), Halt> {
+        for location in self.world.locations(range) {
+            let touch = Touch::plain(location.start, (location.end - location.start) as u32);
+            self.world.store(self.origin(), touch, Value::FREED, 0)?;
+        }
+        Ok(())
+    }
+}
+
+/// The block that holds `address`, from 1, and how far into it that lies.
+pub fn block_of(heap: &Range<u64>, address: u64) -> (u64, u64) {
+    (1 + (address - heap.start) % ((heap.end - heap.start) / 2) / ROOM, address % ROOM)
+}
