@@ -21,8 +21,15 @@ const SOURCE: &str = "
 
 const SYMBOLS: &str = "--lock lock --unlock unlock";
 
-fn row(name: &str) -> Row {
+pub fn row(name: &str) -> Row {
     lock_targets::built_in().unwrap().into_iter().find(|row| *row.name == *name).unwrap()
+}
+
+/// The path of the row's C library.
+pub fn glibc(row: &Row) -> String {
+    let triple = &row.tools.gnu_triple;
+    let places = [format!("/usr/{triple}/lib/libc.so.6"), format!("/lib/{triple}/libc.so.6")];
+    places.into_iter().find(|place| Path::new(place).exists()).unwrap()
 }
 
 /// Builds the file `out`, with these orderings after a wait and in `unlock`.
@@ -258,9 +265,7 @@ fn a_failed_run_leaves_no_earlier_pass_behind() {
 fn glibc_gets_a_verdict_on_every_row() {
     let scratch = Scratch::new();
     for row in lock_targets::built_in().unwrap() {
-        let triple = &row.tools.gnu_triple;
-        let places = [format!("/usr/{triple}/lib/libc.so.6"), format!("/lib/{triple}/libc.so.6")];
-        let library = places.iter().find(|place| Path::new(place).exists()).unwrap();
+        let library = glibc(&row);
         let (name, free) = (&row.name, u8::from(*row.backend == *"x86"));
         let lock = format!(
             "audit {library} --target {name} --free {free} --lock pthread_spin_lock --unlock pthread_spin_unlock"

@@ -6,6 +6,7 @@
 mod audit;
 mod mishaps;
 mod planted_faults;
+mod real_locks;
 mod reports;
 mod scratch;
 mod surroundings;

@@ -10,7 +10,7 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_lock-matrix");
 pub struct Scratch(tempfile::TempDir);
 
 pub struct Run {
-    code: Option<i32>,
+    pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
