@@ -40,6 +40,9 @@ pub enum Refusal {
         "the initialiser does not leave one state: it may not return, or depends on something that is not known"
     )]
     Initialiser,
+    /// The search has taken so many, and is not done.
+    #[error("beyond the limit of {0} search steps")]
+    Steps(u64),
     /// The search would be too large.
     #[error("beyond the limit of {0} {1}")]
     Limit(usize, &'static str),

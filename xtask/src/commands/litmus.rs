@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use asm_check::clients;
-use asm_check::litmus::{self, Test};
+use asm_check::litmus::{self, Observation, Observed, Test};
 use walkdir::WalkDir;
 
 use crate::engine::Builder;
@@ -51,9 +51,9 @@ impl Args {
             cases.iter().zip(parallel::map(&cases, jobs, |(file, _)| observe(file)))
         {
             verdicts.push(match result {
-                Ok((name, observation)) => {
+                Ok((name, observation, agreeing)) => {
                     super::print(&format!("Observation {name} {observation}\n"))?;
-                    let differs = expected.as_ref().filter(|expected| **expected != observation);
+                    let differs = expected.as_ref().filter(|expected| !agreeing.contains(expected));
                     differs.map_or(Verdict::Passed, |expected| {
                         eprintln!("{}: {observation}, but {expected} is expected", file.display());
                         Verdict::Failed
@@ -111,13 +111,22 @@ fn listed_cases(list: &Path) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// The test's name and verdict.
-fn observe(file: &Path) -> Result<(String, String)> {
+/// The test's name and verdict, and the verdicts that agree with that.
+fn observe(file: &Path) -> Result<(String, Observation, Vec<String>)> {
     let text = files::read_text(file, TEXT_LIMIT)?;
-    let observed = Test::parse(&text).and_then(|test| Ok((test.observe()?.to_string(), test.name)));
-    let (observation, name) =
+    let observed = Test::parse(&text).and_then(|test| Ok((test.run()?, test)));
+    let (Observed { observation, has_misaligned }, test) =
         observed.map_err(|why| anyhow!("{}:{}: {}", file.display(), why.line, why.message))?;
-    Ok((name, observation))
+    if has_misaligned {
+        eprintln!(
+            "{}: an access that is not aligned is taken not to tear, which no manual promises",
+            file.display()
+        );
+    }
+    // With no condition, herd7 says `Always`, and tools that only look for an execution find one.
+    let is_vacuous = test.is_unconditional() && observation == Observation::Always;
+    let agreeing = [observation].into_iter().chain(is_vacuous.then_some(Observation::Sometimes));
+    Ok((test.name, observation, agreeing.map(|verdict| verdict.to_string()).collect()))
 }
 
 fn export(builder: &Builder, folder: &Path) -> Result<Verdict> {

@@ -42,7 +42,7 @@ pub fn outcome(verdict: Verdict, model: MemoryModel) -> Result<Outcome> {
 }
 
 fn assumed(
-    Assumptions { opaque, contracts, globals, features, unreached, bounds }: Assumptions,
+    Assumptions { opaque, contracts, globals, features, unreached, unfinished, bounds }: Assumptions,
 ) -> Vec<String> {
     let kinds = [
         ("opaque, giving no ordering", opaque),
@@ -50,6 +50,7 @@ fn assumed(
         ("taken to start as the file has them", globals),
         ("taken to say what the CPU has, and tried both ways", features),
         ("with atomic instructions that no client reaches, and so not judged", unreached),
+        ("searched only in part, as extras", unfinished),
     ];
     let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
     let named =

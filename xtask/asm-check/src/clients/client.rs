@@ -50,9 +50,6 @@ pub enum Action {
     Fence,
     Enter(Side),
     Leave,
-    /// Lets another thread join this one.
-    End,
-    Join(usize),
 }
 
 pub fn call(symbol: &str, arguments: &[Argument], returns: Returns) -> Action {
@@ -96,8 +93,6 @@ impl Action {
             Self::Fence => Step::Do(Deed::Fence),
             Self::Enter(side) => Step::Enter(side),
             Self::Leave => Step::Leave,
-            Self::End => Step::Do(Deed::End),
-            Self::Join(other) => Step::Do(Deed::Join(other)),
         })
     }
 }
@@ -159,6 +154,8 @@ pub struct Obligation {
     pub(crate) setting: Setting,
     /// One use of the lock, which is first repeated until its counters are about to wrap.
     pub(crate) wear: Option<Vec<Action>>,
+    /// Whether a verdict stands without it, so that it is given up if it takes long.
+    pub(crate) is_extra: bool,
     pub(crate) fault: Condition,
     pub(crate) fault_text: String,
     /// Shows that the client really gets where the fault could be.
@@ -181,6 +178,7 @@ impl Obligation {
             stopping: Stopping::Allowed(Vec::new()),
             setting: Setting::default(),
             wear: None,
+            is_extra: false,
             fault: Box::new(fault),
             fault_text: fault_text.into(),
             witness: Box::new(|run| run.all_finished()),

@@ -41,7 +41,8 @@ impl<'a> Ways<'a> {
             );
         }
         all.extend(self.shared.iter().map(locks::together));
-        all.retain(|obligation| obligation.threads.len() <= threads.max(3));
+        // The crowds below find all that these do, and these only name it better.
+        all.iter_mut().for_each(|obligation| obligation.is_extra = obligation.threads.len() > 2);
         for &turn in &turns {
             all.push(self.take_turns("taken again", &[vec![turn, turns[0]], vec![turns[0], turn]]));
         }
@@ -71,10 +72,11 @@ impl<'a> Ways<'a> {
         }
         if threads > 2 {
             let first = turns[0];
-            all.push(self.take_turns(
-                "taken again among 3 threads",
-                &[vec![first, first], vec![first], vec![first]],
-            ));
+            let plans = [vec![first, first], vec![first], vec![first]];
+            all.push(Obligation {
+                is_extra: true,
+                ..self.take_turns("taken again among 3 threads", &plans)
+            });
         }
         all
     }
@@ -84,12 +86,10 @@ impl<'a> Ways<'a> {
         let section = |(lock, side): Turn, skips| {
             [lock.take_or_skip(skips), Action::Enter(side), Action::Leave, lock.give()]
         };
-        let thread = |plan: &Vec<Turn>| {
-            plan.iter().flat_map(|&turn| section(turn, 3)).chain([Action::End]).collect()
-        };
+        let thread = |plan: &Vec<Turn>| plan.iter().flat_map(|&turn| section(turn, 3)).collect();
         let mut threads: Vec<Vec<_>> = plans.iter().map(thread).collect();
         let again = self.turns().into_iter().flat_map(|(lock, _)| [lock.take(), lock.give()]);
-        threads.push((0..plans.len()).map(Action::Join).chain(again).collect());
+        threads.push(again.collect());
 
         let mut names = Vec::from_iter(plans.iter().flatten().map(|(lock, _)| lock.name));
         if names.iter().all(|name| *name == names[0]) {

@@ -96,6 +96,7 @@ impl Judge<'_, '_> {
         );
         // The other obligations tell threads apart by their numbers.
         if self.obligation.has_sections() {
+            program.closer = Some(threads.len() - 1);
             program.roles = Vec::from_iter(
                 threads.iter().map(|own| threads.iter().take_while(|&it| it != own).count()),
             );

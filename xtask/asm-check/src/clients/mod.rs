@@ -37,8 +37,8 @@ use crate::interpret::{self, Machine};
 use crate::isa::Op;
 use crate::{MemoryModel, Refusal, Unsupported};
 
-/// What a search is given once the verdict cannot be "sound", to find a violation in.
-const STEPS_IN_VAIN: u64 = 1 << 19;
+/// What a search is given to find a violation in, if the verdict does not rest on it.
+const BRIEF_STEPS: u64 = 1 << 17;
 
 /// Code, and the machine that it runs on.
 #[derive(Clone, Copy)]
@@ -104,9 +104,9 @@ impl<'a> Subject<'a> {
         };
         let (mut explorer, mut learnt) = (Explorer::new(&machine, self.effort), BTreeMap::new());
         for obligation in obligations {
-            if !report.is_clean() {
-                explorer.effort.most_steps = self.effort.most_steps.min(STEPS_IN_VAIN);
-            }
+            let is_brief = obligation.is_extra || !report.is_clean();
+            explorer.effort.most_steps =
+                self.effort.most_steps.min(if is_brief { BRIEF_STEPS } else { u64::MAX });
             // Clients of the same functions share much the same bytes.
             let key = (
                 BTreeSet::from_iter(obligation.symbols()),
@@ -115,15 +115,19 @@ impl<'a> Subject<'a> {
             );
             explorer.knowledge.sharing = learnt.remove(&key).unwrap_or_default();
             let before = report.progress.steps;
-let (t0, e0) = (std::time::Instant::now(), report.progress.executions); // DEBUG
+            let (t0, e0) = (std::time::Instant::now(), report.progress.executions); // DEBUG
             let mut judge = Judge {
                 explorer: &mut explorer,
                 model: self.memory_model,
                 obligation,
                 report: &mut report,
             };
-            if let Err(refusal) = judge.run() {
-                report.refusal.get_or_insert(refusal);
+            match judge.run() {
+                Err(Refusal::Steps(_)) if obligation.is_extra => {
+                    report.unfinished.push(obligation.name.clone())
+                }
+                Err(refusal) => report.refusal = report.refusal.or(Some(refusal)),
+                Ok(()) => {}
             }
             let (sharing, steps) =
                 (explorer.knowledge.sharing.clone(), report.progress.steps - before);
@@ -133,7 +137,15 @@ let (t0, e0) = (std::time::Instant::now(), report.progress.executions); // DEBUG
                 sharing: sharing.clone(),
                 steps,
             });
-if std::env::var("DBG").is_ok() && t0.elapsed().as_millis() > 30 { eprintln!("{:?} {} steps {} execs {}", t0.elapsed(), steps, report.progress.executions - e0, obligation.name); } // DEBUG
+            if std::env::var("DBG").is_ok() && t0.elapsed().as_millis() > 30 {
+                eprintln!(
+                    "{:?} {} steps {} execs {}",
+                    t0.elapsed(),
+                    steps,
+                    report.progress.executions - e0,
+                    obligation.name
+                );
+            } // DEBUG
             learnt.insert(key, sharing);
         }
         report.has_split_access = explorer.notes.has_pieces && !self.memory_model.has_mixed_sizes();

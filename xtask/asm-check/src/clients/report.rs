@@ -38,6 +38,8 @@ pub struct Report {
     pub(crate) has_cut_wait: bool,
     /// Whether an access covered part of another, on a model that has no rules for that.
     pub(crate) has_split_access: bool,
+    /// The extra obligations that were given up.
+    pub(crate) unfinished: Vec<String>,
     /// The atomic instructions that no client got to.
     pub(crate) unreached: Vec<Pc>,
 }
@@ -63,6 +65,8 @@ pub struct Assumptions {
     pub features: BTreeSet<String>,
     /// The functions with an atomic instruction that no client got to.
     pub unreached: BTreeSet<String>,
+    /// The obligations that were searched only in part, and that the verdict does not rest on.
+    pub unfinished: BTreeSet<String>,
     /// What the search itself took for granted, in words.
     pub bounds: BTreeSet<String>,
 }
@@ -95,6 +99,7 @@ impl Report {
         let helpers =
             self.notes.executed.iter().map(|pc| pc.pointer()).filter(|&at| image.is_supplied(at));
         named.contracts.extend(helpers.map(|address| image.function_name(address)));
+        named.unfinished.extend(self.unfinished.iter().map(|name| format!("\"{name}\"")));
         named.unreached.extend(self.unreached.iter().map(|&pc| image.quote(pc).function));
         named.bounds.extend(self.has_cut_wait.then(|| format!(
             "a wait that changes the lock and changes it back does so at most {} times where another thread sees it",

@@ -98,7 +98,7 @@ pub fn unordered(
             thread: *thread,
             rank: *rank,
         });
-        if model.allows(&Vec::from_iter(placed)).is_ok_and(|is_allowed| !is_allowed) {
+        if model.allows(placed.collect()).is_ok_and(|is_allowed| !is_allowed) {
             pairs.retain(|&other| other != pair);
         }
     }

@@ -43,6 +43,8 @@ pub struct Head {
 pub struct Loops {
     pub heads: FxHashMap<Pc, Head>,
     variables: Vec<Variable>,
+    /// The variable for the status of each wait that may return early.
+    pub statuses: FxHashMap<Pc, u16>,
 }
 
 /// This holds for one client, and is harmless for another.
@@ -70,6 +72,7 @@ pub enum Lesson {
         counts_attempts: bool,
     },
     TestedFirst(Pc),
+    Status(Pc),
     /// Each of these is accessed at once.
     Shared(Vec<Range<u64>>),
     Spawn(usize, usize),
@@ -85,10 +88,16 @@ impl Loops {
         head.variables.iter().copied().find(|&id| self.variable(id).local == local)
     }
 
-    fn raise(&mut self, id: u16, role: Role) -> &mut Head {
+    fn add(&mut self, head: Pc, local: Local) -> u16 {
+        self.variables.push(Variable { head, local, role: Role::Dead });
+        self.variables.len() as u16
+    }
+
+    /// Returns its loop.
+    fn raise(&mut self, id: u16, role: Role) -> Pc {
         let variable = &mut self.variables[usize::from(id) - 1];
         variable.role = role.max(variable.role);
-        self.heads.entry(variable.head).or_default()
+        variable.head
     }
 }
 
@@ -124,19 +133,23 @@ impl Knowledge {
             Lesson::Head(head) => drop(loops.heads.entry(head).or_default()),
             Lesson::Dead(head, locals) => {
                 for local in locals {
-                    loops.variables.push(Variable { head, local, role: Role::Dead });
-                    let id = loops.variables.len() as u16;
+                    let id = loops.add(head, local);
                     loops.heads.entry(head).or_default().variables.push(id);
                 }
             }
             Lesson::Role(id, role) => drop(loops.raise(id, role)),
             Lesson::Counters { variables, counts_attempts } => {
                 for id in variables {
-                    loops.raise(id, Role::Counter).counts_attempts |= counts_attempts;
+                    let head = loops.raise(id, Role::Counter);
+                    loops.heads.entry(head).or_default().counts_attempts |= counts_attempts;
                 }
             }
             Lesson::TestedFirst(head) => {
                 loops.heads.entry(head).or_default().is_tested_first = true
+            }
+            Lesson::Status(site) => {
+                let id = loops.add(site, Local::Status);
+                loops.statuses.insert(site, id);
             }
             Lesson::Shared(ranges) => ranges.into_iter().for_each(|range| sharing.add(range)),
             Lesson::Spawn(creator, earlier) => sharing.spawns.push((creator, earlier)),

@@ -124,8 +124,12 @@ impl<'t> Outcome<'_, 't> {
 
     /// Whether every thread was followed to its end, or into a wait.
     pub fn is_whole(&self) -> bool {
-        self.threads()
-            .all(|own| self.finished(own) || self.gave_up(own) || self.wait(own).is_some())
+        self.threads().all(|own| {
+            self.finished(own)
+                || self.gave_up(own)
+                || self.wait(own).is_some()
+                || self.tree.is_unstarted(self.state, own as u8)
+        })
     }
 
     /// None where one is not known.
@@ -192,7 +196,9 @@ impl<'t> Outcome<'_, 't> {
         let (graph, mut acts) = (&self.state.graph, Vec::new());
         let (cursor, wait) =
             (self.state.cursors.get(thread).copied(), self.waits.get(thread).copied().flatten());
-        let cursor = cursor.filter(|_| thread < self.tree.threads());
+        let cursor = cursor.filter(|_| {
+            thread < self.tree.threads() && !self.tree.is_unstarted(self.state, thread as u8)
+        });
         let mut path =
             Vec::from_iter(wait.or(cursor).into_iter().flat_map(|last| self.tree.ancestors(last)));
         path.reverse();

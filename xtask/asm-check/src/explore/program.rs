@@ -14,6 +14,8 @@ pub struct Program {
     pub roles: Vec<usize>,
     /// The one thread that runs, if it runs before any other and so shares nothing.
     pub alone: Option<usize>,
+    /// The one that starts when all others have ended, and sees all that they did.
+    pub closer: Option<usize>,
     pub rounds: Rounds,
     pub axioms: Axioms,
 }
@@ -21,7 +23,15 @@ pub struct Program {
 impl Program {
     pub fn new(ground: Ground, threads: Vec<Vec<Step>>, model: MemoryModel) -> Self {
         let (roles, rounds) = ((0..threads.len()).collect(), Rounds::Understood(Rounds::MOST));
-        Self { ground, threads, roles, alone: None, rounds, axioms: Axioms::Of(model) }
+        Self {
+            ground,
+            threads,
+            roles,
+            alone: None,
+            closer: None,
+            rounds,
+            axioms: Axioms::Of(model),
+        }
     }
 }
 

@@ -49,7 +49,7 @@ impl<W: World> Stepper<'_, W> {
             Alignment::Ordered => !marks.is_empty(),
             Alignment::All => true,
         };
-        if must_align && !touch.address.is_multiple_of(bytes.into()) {
+        if must_align && !touch.is_aligned() {
             return Err(self.fault(Fault::Misaligned(bytes)));
         }
         let (place, claims) = self.locate(touch, may_store)?;
@@ -69,7 +69,7 @@ impl<W: World> Stepper<'_, W> {
             {
                 return Err(self.refuse(Unsupported::BeyondSubject));
             }
-            return Ok((Place::Client, may_store));
+            return Ok((Place::Client, may_store || ground.neighbours.is_none()));
         }
         let image = machine.code.image;
         Ok(match machine.owner(address) {
@@ -133,7 +133,9 @@ impl<W: World> Stepper<'_, W> {
         };
         match value.provenance {
             Provenance::Freed => Err(self.fault(Fault::Freed)),
-            _ => Ok(value.low(8 * bytes)),
+            _ if place == Place::Shared => Ok(value.low(8 * bytes)),
+            // It is no event, and so passes on what its address waited for.
+            _ => Ok(value.low(8 * bytes).depending(touch.from)),
         }
     }
 
@@ -224,6 +226,12 @@ impl<W: World> Stepper<'_, W> {
         value: Value,
         access: &Access,
     ) -> Result<Value, Halt> {
+        let address = self.evaluate(&access.address);
+        if self.world.is_pending(address) {
+            // Later stores can run ahead only if it fails.
+            self.set_latch(Latch::ReservedAddress, 0.into());
+            return Ok(1.into());
+        }
         let (place, touch) = self.atomic_place(access, access.marks)?;
         let reserved = self.latch(Latch::ReservedAddress)?.bits;
         self.set_latch(Latch::ReservedAddress, 0.into());

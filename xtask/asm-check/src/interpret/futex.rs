@@ -75,9 +75,11 @@ impl<W: World> Stepper<'_, W> {
             return Ok(Err(EAGAIN));
         }
         let timed_out = self.machine.code.architecture.kernel.timed_out;
-        let early = [Ok(0.into()), Err(EINTR), Err(timed_out)];
-        let ways = if has_timeout { 3 } else { 2 };
-        if let Some(way) = self.world.luck(self.origin(), Luck::EarlyReturn, ways)? {
+        let early = match self.world.unused_status(self.site)? {
+            Some(unused) => &[Ok(unused)][..],
+            None => &[Ok(0.into()), Err(EINTR), Err(timed_out)][..2 + usize::from(has_timeout)],
+        };
+        if let Some(way) = self.world.luck(self.origin(), Luck::EarlyReturn, early.len())? {
             return Ok(early[way]);
         }
         if self.world.is_shared(own, true)? {

@@ -43,7 +43,7 @@ pub struct Ground {
     /// Where the objects lie. They start as zeros.
     pub area: Range<u64>,
     pub objects: Vec<Object>,
-    /// With none, an access beside the objects is refused.
+    /// With none, an access beside the objects is refused, and every other one is an event.
     pub neighbours: Option<Neighbours>,
     /// What has been stored since, anywhere.
     pub stored: Private,

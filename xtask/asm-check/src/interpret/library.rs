@@ -261,10 +261,12 @@ impl<W: World> Stepper<'_, W> {
                 self.free(block).map(|()| Value::UNKNOWN)?
             }
             Contract::SystemCall => {
-                self.keep_system_call(arguments[0], &arguments[1..])?.unwrap_or_else(|errno| {
-                    self.set_errno(errno.into());
-                    mask(8 * word).into()
-                })
+                let (result, errno) = match self.keep_system_call(arguments[0], &arguments[1..])? {
+                    Ok(result) => (result, Some(result).filter(|result| result.unknown != 0)),
+                    Err(errno) => (mask(8 * word).into(), Some(errno.into())),
+                };
+                errno.into_iter().for_each(|errno| self.set_errno(errno));
+                result
             }
             Contract::ErrnoAddress => (thread_pointer + ERRNO).into(),
             Contract::ThreadPointer => thread_pointer.into(),
@@ -373,7 +375,7 @@ impl<W: World> Stepper<'_, W> {
             None => Value::from(errno.wrapping_neg()).low(self.machine.word_bits()),
         });
         if let Some((flag, success)) = kernel.error {
-            let either = Value::UNKNOWN.with(Traits::TIME).low(1);
+            let either = Value { provenance: Provenance::None, ..result }.low(1);
             let flagged = success ^ u64::from(status.is_err());
             self.set(flag, if result.unknown == 0 { flagged.into() } else { either });
         }

@@ -64,6 +64,8 @@ pub enum Local {
     Stack(u64, u32),
     /// By address.
     Memory(u64, u32),
+    /// What a wait returns.
+    Status,
 }
 
 #[derive(Clone)]
@@ -86,6 +88,7 @@ impl Locals {
             Local::Stack(offset, bytes) => {
                 self.memory.store(stack.pointer.wrapping_add(offset), bytes, value)
             }
+            Local::Status => {}
             Local::Memory(address, bytes) => self.memory.store(address, bytes, value),
         }
     }

@@ -38,7 +38,6 @@ pub enum Deed {
     Return,
     /// Lets others join it.
     End,
-    Join(usize),
 }
 
 impl Thread {
@@ -58,7 +57,6 @@ impl Thread {
             Deed::Start => stepper.start(),
             Deed::Return => stepper.hand_on(),
             Deed::End => stepper.publish(Hidden::Ended, stepper.thread.number, 1.into()),
-            Deed::Join(thread) => stepper.join(thread),
         }
         .map(|()| None)
     }

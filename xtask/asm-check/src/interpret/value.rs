@@ -96,6 +96,10 @@ impl Value {
         Self { traits: self.traits | traits, ..self }
     }
 
+    pub fn dead(stand_in: u16) -> Self {
+        Self { stand_in, traits: Traits::DEAD, ..Self::arbitrary(!u64::from(stand_in)) }
+    }
+
     pub fn garbage(seed: u64) -> Self {
         Self { provenance: Provenance::Garbage, ..Self::arbitrary(seed) }
     }

@@ -21,6 +21,10 @@ impl Touch {
         Self { address, bytes, marks: Marks::empty(), from: Dependencies::NONE }
     }
 
+    pub fn is_aligned(self) -> bool {
+        self.address.is_multiple_of(self.bytes.into())
+    }
+
     pub fn range(self) -> Range<u64> {
         self.address..self.address + u64::from(self.bytes)
     }
@@ -103,6 +107,9 @@ pub trait World {
     fn choose(&mut self, count: usize) -> Result<usize, Halt>;
     /// Which of its `ways` it happens in, if it does.
     fn luck(&mut self, origin: Origin, luck: Luck, ways: usize) -> Result<Option<usize>, Halt>;
+
+    /// A stand-in for the status of the call at `site`, unless that has been seen to be used.
+    fn unused_status(&mut self, site: Pc) -> Result<Option<Value>, Halt>;
 
     /// Whether accesses to these bytes are events. With `claims`, this access makes them so.
     fn is_shared(&mut self, touch: Touch, claims: bool) -> Result<bool, Halt>;

@@ -30,7 +30,7 @@ use crate::explore::{Effort, Explorer, Finding, Outcome, Program};
 use crate::image::{Code, Image, Pc};
 use crate::interpret::{Machine, Stop};
 use crate::isa::mask;
-use crate::memory_model::StatusSource;
+use crate::memory_model::{Dependence, StatusSource};
 use crate::{Refusal, SyntaxError, Unsupported};
 
 /// How often a test's final condition is met. As in herd7, its quantifier does not matter.
@@ -46,6 +46,14 @@ impl fmt::Display for Observation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }
+}
+
+/// A test's verdict.
+pub struct Observed {
+    /// Of its final condition.
+    pub observation: Observation,
+    /// Whether it might matter if an access that is not aligned were torn, as it may be.
+    pub has_misaligned: bool,
 }
 
 /// One `.litmus` file.
@@ -67,8 +75,18 @@ impl Test {
         assemble::test(&Source::read(text)?)
     }
 
+    /// Whether it ends in no condition, so that its verdict says only that it can run.
+    pub fn is_unconditional(&self) -> bool {
+        matches!(&self.condition, Condition::All(parts) if parts.is_empty())
+    }
+
     /// Searches every execution.
     pub fn observe(&self) -> Result<Observation, SyntaxError> {
+        self.run().map(|observed| observed.observation)
+    }
+
+    /// The same, with what the verdict rests on.
+    pub fn run(&self) -> Result<Observed, SyntaxError> {
         self.search().map_err(|stop| {
             let line = match &stop {
                 Stop::Fault(_, quote) | Stop::Refused(Refusal::Unsupported(_, quote)) => {
@@ -84,9 +102,10 @@ impl Test {
         })
     }
 
-    fn search(&self) -> Result<Observation, Stop> {
+    fn search(&self) -> Result<Observed, Stop> {
         let (model, code) = (self.dialect.memory_model, Code::new(&self.image, &|_| None)?);
-        let mut dependence = model.dependence();
+        // herd7 refuses an access that is not aligned. The published verdicts take it to be one.
+        let mut dependence = Dependence { untorn_bits: 63, ..model.dependence() };
         if dependence.status == StatusSource::Load {
             // herd7 does not credit this, and a litmus test's verdict is herd7's.
             dependence.status = StatusSource::Nothing;
@@ -98,29 +117,30 @@ impl Test {
 
         // Whether some execution misses the condition, and whether some meets it.
         let (seen, is_unknown) = ([false; 2].map(AtomicBool::new), AtomicBool::new(false));
-        let searched =
-            Explorer::new(&machine, Effort::default()).search(&self.program, &|outcome| {
-                let is_equal = |equality: &Equality| {
-                    is_equal(equality, outcome).unwrap_or_else(|| is_unknown.swap(true, Relaxed))
-                };
-                if outcome.threads().all(|thread| outcome.finished(thread))
-                    && self.filter.holds(&is_equal)
-                {
-                    seen[usize::from(self.condition.holds(&is_equal))].store(true, Relaxed);
-                }
-                false
-            });
+        let mut explorer = Explorer::new(&machine, Effort::default());
+        let searched = explorer.search(&self.program, &|outcome| {
+            let is_equal = |equality: &Equality| {
+                is_equal(equality, outcome).unwrap_or_else(|| is_unknown.swap(true, Relaxed))
+            };
+            if outcome.threads().all(|thread| outcome.finished(thread))
+                && self.filter.holds(&is_equal)
+            {
+                seen[usize::from(self.condition.holds(&is_equal))].store(true, Relaxed);
+            }
+            false
+        });
         if let Some((Finding::Fault(pc, fault), _)) = searched.found {
             return Err(Stop::Fault(fault, self.image.quote(pc)));
         }
         let unknown =
             || machine.code.refuse(Pc::at(address_of_instruction(0)), Unsupported::UnknownRegister);
         searched.refusal.or(is_unknown.into_inner().then(unknown)).map_or(Ok(()), Err)?;
-        Ok(match seen.map(AtomicBool::into_inner) {
+        let observation = match seen.map(AtomicBool::into_inner) {
             [_, false] => Observation::Never,
             [true, true] => Observation::Sometimes,
             [false, true] => Observation::Always,
-        })
+        };
+        Ok(Observed { observation, has_misaligned: explorer.notes.has_misaligned })
     }
 }
 

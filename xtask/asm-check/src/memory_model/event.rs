@@ -44,7 +44,7 @@ pub type Position = u64;
 pub struct Barriers {
     /// For each bit of [`Orders`], the last fence that gives it.
     last: [Position; 4],
-    last_full: Position,
+    pub last_full: Position,
     /// What the addresses so far depended on.
     pub addressing: Loads,
     /// What an `isync` or `isb` has waited for.
@@ -88,14 +88,9 @@ pub struct Event {
 }
 
 impl Event {
-    /// Whether a fence keeps `earlier`, of the same thread, before this.
-    pub fn is_fenced_from(&self, earlier: &Self) -> bool {
-        let pair = Orders::between(earlier.is_store, self.is_store);
-        earlier.position < self.barriers.last[pair.bits().ilog2() as usize]
-    }
-
-    pub fn is_fully_fenced_from(&self, earlier: &Self) -> bool {
-        earlier.position < self.barriers.last_full
+    /// The last fence that keeps earlier stores, or loads, before this.
+    pub fn last_fence(&self, of_stores: bool) -> Position {
+        self.barriers.last[Orders::between(of_stores, self.is_store).bits().ilog2() as usize]
     }
 }
 

@@ -3,8 +3,8 @@
 //! Its nodes are the loads and stores. The initial values are not nodes: nothing is ordered before
 //! them, so they lie on no cycle.
 
-use super::relation::{Relation, Set};
-use super::{Marks, Placed};
+use super::relation::{Relation, Set, members};
+use super::{Loads, Marks, Placed};
 
 pub struct Execution<const N: usize> {
     pub loads: Set,
@@ -43,6 +43,7 @@ pub struct Execution<const N: usize> {
 }
 
 impl<const N: usize> Execution<N> {
+    /// They are sorted by thread, and then by position.
     pub fn of(accesses: &[Placed]) -> Self {
         let none = Relation::empty(accesses.len());
         let mut x = Self {
@@ -68,47 +69,60 @@ impl<const N: usize> Execution<N> {
             co: none,
             fr: none,
         };
+        let mut first = 0;
+        for thread in accesses.chunk_by(|a, b| a.thread == b.thread) {
+            x.add_thread(first, thread);
+            first += thread.len();
+        }
         for (to, later) in accesses.iter().enumerate() {
-            *(if later.event.is_store { &mut x.stores } else { &mut x.loads }) |= 1 << to;
-            x.marks[to] = later.event.marks;
-            for (from, earlier) in accesses.iter().enumerate() {
-                x.relate(1 << from, earlier, to, later);
+            let (mut same, mut lower, mut source) = (0, 0, 0);
+            let is_here = |(_, it): &(_, &Placed)| it.event.location == later.event.location;
+            for (from, earlier) in accesses.iter().enumerate().filter(is_here) {
+                same |= 1 << from;
+                lower |= Set::from(earlier.rank < later.rank) << from;
+                source |= Set::from(earlier.rank + 1 == later.rank) << from;
+            }
+            x.po_loc.sources[to] = x.po.sources[to] & same;
+            match later.event.is_store {
+                true => (x.co.sources[to], x.fr.sources[to]) = (lower & x.stores, lower & x.loads),
+                false => x.rf.sources[to] = source,
             }
         }
         x
     }
 
-    fn relate(&mut self, from: Set, earlier: &Placed, to: usize, later: &Placed) {
-        let add = |relation: &mut Relation<N>, holds: bool| {
-            relation.sources[to] |= if holds { from } else { 0 };
-        };
-        let (a, b) = (earlier.event, later.event);
-        if a.location == b.location && earlier.rank < later.rank {
-            add(&mut self.rf, a.is_store && !b.is_store && earlier.rank + 1 == later.rank);
-            add(&mut self.co, a.is_store && b.is_store);
-            add(&mut self.fr, !a.is_store && b.is_store);
-        }
-        if earlier.thread != later.thread {
-            return;
-        }
-        add(&mut self.same_thread, true);
-        add(&mut self.si, a.position == b.position && a.is_piece);
-        if a.position >= b.position {
-            return;
-        }
-        add(&mut self.po, true);
-        add(&mut self.po_loc, a.location == b.location);
-        add(&mut self.fence, b.is_fenced_from(a));
-        add(&mut self.full_fence, b.is_fully_fenced_from(a));
-        add(&mut self.rmw, a.bit & b.partner != 0);
-        for (on, computed, picked) in [
-            (b.address, &mut self.addr, &mut self.pick_addr),
-            (b.data, &mut self.data, &mut self.pick_data),
-            (b.control, &mut self.ctrl, &mut self.pick_ctrl),
-            (b.barriers.refetched, &mut self.ctrl_refetch, &mut self.pick_refetch),
-        ] {
-            add(computed, a.bit & on.computed != 0);
-            add(picked, a.bit & on.picked != 0);
+    /// Its accesses are numbered from `first`.
+    fn add_thread(&mut self, first: usize, accesses: &[Placed]) {
+        let span = |count: usize| (Set::MAX.unbounded_shr(Set::BITS - count as u32)) << first;
+        let before = |position| span(accesses.partition_point(|it| it.event.position < position));
+        let (mut numbered, mut nodes) = (0, [0; Loads::BITS as usize]);
+        for (to, Placed { event, .. }) in (first..).zip(accesses) {
+            *(if event.is_store { &mut self.stores } else { &mut self.loads }) |= 1 << to;
+            self.marks[to] = event.marks;
+            self.same_thread.sources[to] = span(accesses.len());
+            self.po.sources[to] = before(event.position);
+            if event.is_piece {
+                self.si.sources[to] = before(event.position + 1) & !before(event.position);
+            }
+            let [loads, stores] = [false, true].map(|is_store| before(event.last_fence(is_store)));
+            self.fence.sources[to] = loads & self.loads | stores & self.stores;
+            self.full_fence.sources[to] = before(event.barriers.last_full);
+            let as_nodes = |loads: Loads| {
+                members(loads & numbered).fold(0, |all: Set, at| all | 1 << nodes[at])
+            };
+            self.rmw.sources[to] = as_nodes(event.partner);
+            for (on, computed, picked) in [
+                (event.address, &mut self.addr, &mut self.pick_addr),
+                (event.data, &mut self.data, &mut self.pick_data),
+                (event.control, &mut self.ctrl, &mut self.pick_ctrl),
+                (event.barriers.refetched, &mut self.ctrl_refetch, &mut self.pick_refetch),
+            ] {
+                computed.sources[to] = as_nodes(on.computed);
+                picked.sources[to] = computed.sources[to] | as_nodes(on.picked & !on.computed);
+            }
+            if let Some(number) = event.bit.checked_ilog2() {
+                (nodes[number as usize], numbered) = (to as u8, numbered | event.bit);
+            }
         }
     }
 

@@ -63,8 +63,9 @@ pub(crate) struct Dependence {
     pub ignores_marks: bool,
     /// Whether no store takes effect before an earlier load.
     pub keeps_loads_before_stores: bool,
-    /// Whether an access that is not aligned is still atomic within an aligned 8 bytes.
-    pub is_atomic_within_words: bool,
+    /// An access that is not aligned is still single-copy atomic within an aligned block of 2 to
+    /// the power of this many bytes.
+    pub untorn_bits: u32,
 }
 
 /// What the success of a store-conditional depends on.
@@ -78,7 +79,9 @@ pub(crate) enum StatusSource {
 
 impl MemoryModel {
     /// Whether it allows these accesses, whatever the rest of their execution is.
-    pub(crate) fn allows(self, accesses: &[Placed]) -> Result<bool, Refusal> {
+    pub(crate) fn allows(self, mut accesses: Vec<Placed>) -> Result<bool, Refusal> {
+        accesses.sort_unstable_by_key(|access| (access.thread, access.event.position));
+        let accesses = &accesses;
         // Small relations are much quicker to copy.
         Ok(match accesses.len() {
             0..=12 => self.allows_few(&Execution::<12>::of(accesses)),
@@ -119,7 +122,7 @@ impl MemoryModel {
             private_update_fences: is_tso,
             ignores_marks,
             keeps_loads_before_stores: is_tso,
-            is_atomic_within_words: is_tso,
+            untorn_bits: if is_tso { 3 } else { 0 },
         }
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Runner<'a, '_> {
         for &stand_in in &head.variables {
             let variable = self.context.knowledge.loops.variable(stand_in);
             let value = match variable.role {
-                Role::Dead => Value::arbitrary(!u64::from(stand_in)).with(Traits::DEAD),
+                Role::Dead => Value::dead(stand_in),
                 Role::Counter if !keeps_counters => self.clock(),
                 _ => continue,
             };

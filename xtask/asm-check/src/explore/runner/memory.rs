@@ -57,10 +57,10 @@ impl Ordering {
 
 impl Runner<'_, '_> {
     fn is_single_copy(&self, touch: Touch) -> bool {
-        let within_word = touch.address % 8 + u64::from(touch.bytes) <= 8;
-        touch.address.is_multiple_of(touch.bytes.into())
+        let (last, dependence) = (touch.range().end - 1, self.context.machine.dependence);
+        touch.is_aligned()
             || !touch.marks.is_empty()
-            || within_word && self.context.machine.dependence.is_atomic_within_words
+            || (touch.address ^ last) >> dependence.untorn_bits == 0
     }
 
     /// Whether the access is to locations, which are first made to fit it.
@@ -88,6 +88,7 @@ impl Runner<'_, '_> {
             self.path.decision = Decision::Data;
         }
         let is_piece = span.len() > 1 && self.is_single_copy(touch);
+        self.notes.has_misaligned |= is_piece && !touch.is_aligned();
         self.notes.has_pieces |= is_piece;
         let ordering = &mut self.path.ordering;
         let event = Event {

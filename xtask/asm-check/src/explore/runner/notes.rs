@@ -15,6 +15,8 @@ pub struct Notes {
     pub exercised: FxHashSet<Pc>,
     /// Whether some access covered several locations.
     pub has_pieces: bool,
+    /// Whether one of those was not aligned, and was still taken to be single-copy atomic.
+    pub has_misaligned: bool,
     /// Which way each condition went, if memory that no thread stores to always decided it so.
     settled: FxHashMap<Pc, Option<bool>>,
 }
@@ -32,6 +34,7 @@ impl Notes {
     pub fn absorb(&mut self, other: Self) {
         self.assumptions.extend(other.assumptions);
         self.has_pieces |= other.has_pieces;
+        self.has_misaligned |= other.has_misaligned;
         self.executed.extend(other.executed);
         self.exercised.extend(other.exercised);
         other.settled.into_iter().for_each(|(site, settled)| self.note_condition(site, settled));

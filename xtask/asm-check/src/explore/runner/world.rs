@@ -165,6 +165,15 @@ impl World for Runner<'_, '_> {
         Ok(way)
     }
 
+    fn unused_status(&mut self, site: Pc) -> Result<Option<Value>, Halt> {
+        let loops = &self.context.knowledge.loops;
+        match loops.statuses.get(&site) {
+            _ if self.context.program.alone.is_some() => Ok(None),
+            Some(&id) => Ok((loops.variable(id).role == Role::Dead).then(|| Value::dead(id))),
+            None => Err(self.stop_at(Question::Learn(Lesson::Status(site)))),
+        }
+    }
+
     fn is_shared(&mut self, touch: Touch, claims: bool) -> Result<bool, Halt> {
         self.fit_locations(touch, claims)
     }

@@ -9,6 +9,7 @@ impl<'t> Worker<'t, '_> {
     pub(super) fn run_ahead(&mut self, state: &mut State<'t>) -> Alive {
         for thread in self.threads() {
             if let Question::Load(_) = state.question(thread)
+                && !self.tree.is_closer(thread)
                 && let Some(is_alive) = self.step_ahead(state, thread)?
             {
                 return Ok(is_alive);

@@ -26,7 +26,7 @@ impl<'t> Worker<'t, '_> {
         cursor: Option<&'t Node>,
     ) -> Alive {
         let (from, location) = (state.readable_from(thread, load), load.event.location);
-        let (ranks, last) = state.graph.coherent(thread, &load.event);
+        let (ranks, last) = self.tree.places(state, thread, load);
         let is_in_order = cursor.is_some()
             && state.early.iter().all(|&id| state.graph.nodes[id].thread != thread);
         let is_later_piece = load.event.is_piece && location > load.span.start;
@@ -37,7 +37,9 @@ impl<'t> Worker<'t, '_> {
         for rank in ranks.rev().step_by(2) {
             let store = state.graph.store_at(location, rank);
             if serial(store) < from
-                || !state.graph.keeps_atomicity(thread, &load.event, rank) && self.is_atomic()
+                || !is_in_order
+                    && !state.graph.keeps_atomicity(thread, &load.event, rank)
+                    && self.is_atomic()
             {
                 continue;
             }

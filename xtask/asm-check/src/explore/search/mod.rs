@@ -74,13 +74,16 @@ impl<'t> Worker<'t, '_> {
         let Axioms::Of(model) = self.tree.program.axioms else { return Ok(true) };
         let cycles = graph.cycles_through(id);
         Ok(cycles.len() == 1
-            || model.allows(&Vec::from_iter(cycles.iter().map(|&id| graph.placed(id))))?)
+            || model.allows(Vec::from_iter(cycles.iter().map(|&id| graph.placed(id))))?)
     }
 
     fn step(&mut self, state: &mut State<'t>) -> Alive {
         let mut next_load = None::<(u8, &Node, &Access)>;
         for thread in self.threads() {
             let node = state.cursors[usize::from(thread)];
+            if self.tree.is_unstarted(state, thread) {
+                continue;
+            }
             if let Some(access) = node.question.access()
                 && !state.early.is_empty()
                 && let Some(is_alive) = self.catch_up(state, thread, access)?

@@ -165,7 +165,7 @@ impl<'t> Pool<'t> {
             } else if worker.stack.is_empty() {
                 self.refill(worker);
             } else if steps > self.last_step.load(Relaxed) {
-                let limit = Refusal::Limit(self.effort.most_steps as usize, "search steps");
+                let limit = Refusal::Steps(self.effort.most_steps);
                 return self.end(Some(limit.into()));
             } else if self.idle.load(Relaxed) > 0 {
                 // The oldest have the most left to explore.

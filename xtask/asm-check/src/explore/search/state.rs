@@ -1,12 +1,13 @@
 //! An execution that is being built, and where each thread stands in it.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
-use crate::explore::question::{Access, Question};
+use crate::explore::question::{Access, Ending, Question};
 use crate::explore::tree::{Node, Tree};
 use crate::explore::{MAX_THREADS, Side};
 use crate::interpret::Value;
-use crate::memory_model::{Graph, Id, Position};
+use crate::memory_model::{Graph, Id, Position, Rank};
 
 /// A load that will not read the stores that it has seen so far.
 #[derive(Clone, Copy)]
@@ -57,6 +58,30 @@ pub struct State<'t> {
     pub sections: Vec<Section<'t>>,
     /// How many of those are known to be kept apart.
     pub judged: usize,
+}
+
+impl Tree<'_> {
+    pub fn is_closer(&self, thread: u8) -> bool {
+        self.program.closer == Some(thread.into())
+    }
+
+    /// Whether it is the one that starts last, and some other thread has not ended.
+    pub fn is_unstarted(&self, state: &State, thread: u8) -> bool {
+        let has_ended = |other: u8| matches!(state.question(other), Question::End(end) if matches!(end.ending, Ending::Finished));
+        self.is_closer(thread)
+            && !(0..self.threads() as u8).all(|other| other == thread || has_ended(other))
+    }
+
+    /// As [`Graph::coherent`], but the thread that starts last misses no store.
+    pub fn places(
+        &self,
+        state: &State,
+        thread: u8,
+        access: &Access,
+    ) -> (RangeInclusive<Rank>, Rank) {
+        let (ranks, last) = state.graph.coherent(thread, &access.event);
+        (if self.is_closer(thread) { last..=last } else { ranks }, last)
+    }
 }
 
 impl<'t> State<'t> {

@@ -18,7 +18,7 @@ impl<'t> Worker<'t, '_> {
         is_early: bool,
     ) -> Alive {
         self.open_alternatives(state, thread, store);
-        let (ranks, last) = state.graph.coherent(thread, &store.event);
+        let (ranks, last) = self.tree.places(state, thread, store);
         let is_last_of_thread = !store.is_inserted
             && !store.event.is_piece
             && state.early.iter().all(|&id| state.graph.nodes[id].thread != thread);

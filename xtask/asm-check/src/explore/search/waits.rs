@@ -63,7 +63,8 @@ impl<'t> Worker<'t, '_> {
         let mut waits = [None; MAX_THREADS];
         for thread in self.threads() {
             let node = state.cursors[usize::from(thread)];
-            if !matches!(node.question, Question::End(_)) {
+            if !matches!(node.question, Question::End(_)) && !self.tree.is_unstarted(state, thread)
+            {
                 let trial = Trial { floor: node.moment, may_load: true, ..Trial::default() };
                 let Some(round) = self.stuck(state, node, trial)? else {
                     self.note_cut_waits(state);
@@ -87,8 +88,11 @@ impl<'t> Worker<'t, '_> {
         for (thread, round) in self.threads().filter_map(|thread| Some((thread, cut(thread)?))) {
             self.caveats.has_cut_wait = true;
             let is_cancelling = |other| matches!(state.question(other), Question::Round(it) if it.effect == Effect::Cancels);
-            let is_over =
-                |other| is_cancelling(other) || matches!(state.question(other), Question::End(_));
+            let is_over = |other| {
+                is_cancelling(other)
+                    || self.tree.is_closer(other)
+                    || matches!(state.question(other), Question::End(_))
+            };
             let is_overtaken = |&id: &Id| {
                 let load = &state.graph.nodes[id];
                 let mut stores = state.graph.stores(load.location);
