@@ -1,9 +1,9 @@
 //! What compiled C does not reach on AArch64: atomics, invalid forms and hand-written idioms.
 
 use asm_check::InstructionSet::AArch64;
+use asm_check::Lack;
 use asm_check::image::Image;
 use asm_check::rules::Rules;
-use asm_check::{Lack, interpret};
 
 const A: u64 = 0x8123_4567_89ab_cdef;
 const B: u64 = 0x7e03_f981_07fd_8002;
@@ -15,7 +15,7 @@ fn image(source: &str) -> Image {
 /// With `A` in x0 and in the first 8 of 32 bytes at x9, and `B` in x1 and in the next 8.
 fn run(source: &str) -> Result<u64, String> {
     let framed = format!("stp x0, x1, [sp, #-32]!; mov x9, sp; {source}; add sp, sp, #32");
-    interpret::call(&image(&framed), "it", &[A, B]).map_err(|stop| stop.to_string())
+    asm_check::call(&image(&framed), "it", &[A, B]).map_err(|stop| stop.to_string())
 }
 
 #[track_caller]
@@ -203,7 +203,7 @@ fn what_only_a_kernel_may_run_passes_on_no_cpu() {
 fn a_return_address_is_authenticated_as_it_was_signed() {
     let (save, restore) = ("str x30, [sp, #-16]!", "ldr x30, [sp], #16");
     let call =
-        |source| interpret::call(&image(source), "it", &[A]).map_err(|stop| stop.to_string());
+        |source| asm_check::call(&image(source), "it", &[A]).map_err(|stop| stop.to_string());
     let nested = format!("paciasp; {save}; bl @1; {restore}; retaa; 1: pacibsp; autibsp");
     let stripped = format!("paciasp; {save}; xpaclri; {restore}; autiasp");
     for source in

@@ -5,7 +5,6 @@ use asm_check::MemoryModel::Armv7;
 use asm_check::clients::{Acquire, Lock, Subject, of_lock};
 use asm_check::explain::Verdict;
 use asm_check::image::Image;
-use asm_check::interpret;
 use asm_check::rules::{self, Rules};
 
 fn lack(cpu: &str, text: &str) -> String {
@@ -67,13 +66,12 @@ fn a_jump_after_setting_the_link_by_hand_is_a_call() {
 fn violations(take: &str) -> usize {
     let source = format!("take: {take}; give: mov r1, #0; dmb ish; str r1, [r0]; bx lr");
     let image = &Image::from_text(Arm, false, &source);
-    let subject = Subject { image, memory_model: Armv7, opaque: &|_| None };
-    let lock =
-        Lock { name: "it", acquire: "take", kind: Acquire::Waits, release: "give", free: (0, 4) };
+    let subject = Subject::new(image, Armv7, &|_| None);
+    let lock = Lock { name: "it", acquire: "take", kind: Acquire::Waits, release: "give" };
     let obligations = of_lock(&lock);
     let report = subject.check(&obligations);
     assert!(rules::faults(image, &report).is_empty(), "{take}");
-    let violations = Verdict::of(&subject, obligations.len(), report).violations;
+    let violations = Verdict::of(&subject, None, obligations.len(), report).violations;
     violations.unwrap_or_else(|doubt| panic!("{take}: {doubt}")).len()
 }
 
@@ -102,7 +100,7 @@ fn a_function_keeps_the_control_bits_of_fpscr_but_not_its_flags() {
     let run = |change: &str| {
         let source = format!("it: vmrs r1, fpscr; {change}; mov r0, #0; bx lr");
         let image = Image::from_text(Arm, false, &source);
-        interpret::call(&image, "it", &[]).map_err(|stop| stop.to_string())
+        asm_check::call(&image, "it", &[]).map_err(|stop| stop.to_string())
     };
     let round_to_zero = "orr r2, r1, #12582912; vmsr fpscr, r2";
     assert!(run(round_to_zero).unwrap_err().contains("`fpscr` changed"));

@@ -2,52 +2,20 @@
 
 use asm_check::audit::Check;
 use asm_check::clients::{Acquire, FenceKind};
-use asm_check::image::Image;
-use asm_check::rules::Rules;
-use asm_check::{InstructionSet, InstructionSet::*, MemoryModel};
+use asm_check::{InstructionSet, InstructionSet::*};
 
-const LOCK: Check =
-    Check { acquires: vec![], release: Some("give"), free: 0, fence: None, opaque: vec![] };
+use crate::auditing::{any_cpu, expect, lock_check, said};
 
-/// Each finding, doubt, violation, hint and assumption, a line each.
 fn audit(instruction_set: InstructionSet, source: &str, check: Check) -> String {
-    let (model, is_big_endian) = match instruction_set {
-        AArch64 => (MemoryModel::Armv8, false),
-        Arm => (MemoryModel::Armv7, false),
-        PowerPc | PowerPc64 => (MemoryModel::Power, true),
-        RiscV64 => (MemoryModel::Rvwmo, false),
-        Mips | Mips64 => (MemoryModel::Weak, true),
-        S390x | Sparc64 => (MemoryModel::Tso, true),
-        X86 | X86_64 => (MemoryModel::Tso, false),
-    };
-    let rules =
-        Rules { instruction_set, oldest_cpu: "", cpu: None, forbidden: &[], is_lenient: true };
-    let audit =
-        match check.run(&Image::from_text(instruction_set, is_big_endian, source), &rules, model) {
-            Ok(audit) => audit,
-            Err(bad) => return format!("bad: {bad}\n"),
-        };
-    let mut lines = match audit.rules {
-        Ok(scan) => scan.findings.iter().map(|finding| format!("rule: {finding}")).collect(),
-        Err(refusal) => vec![format!("rules refused: {refusal}")],
-    };
-    match audit.model.map(|verdict| verdict.violations) {
-        Some(Ok(violations)) => {
-            lines.extend(violations.iter().map(|v| format!("fails: {}", v.obligation)))
-        }
-        Some(Err(doubt)) => lines.push(format!("doubt: {doubt}")),
-        None => {}
-    }
-    lines.extend(audit.hints.iter().map(|hint| format!("hint: {hint}")));
-    lines.into_iter().map(|line| line + "\n").collect()
+    said(&any_cpu(instruction_set), source, &check)
 }
 
 fn lock(instruction_set: InstructionSet, source: &str, kind: Acquire) -> String {
-    audit(instruction_set, source, Check { acquires: vec![("take", kind)], ..LOCK })
+    audit(instruction_set, source, Check { threads: 3, ..lock_check(kind) })
 }
 
 fn fence(instruction_set: InstructionSet, source: &str) -> String {
-    let check = Check { release: None, fence: Some(("it", FenceKind::Full)), ..LOCK };
+    let check = Check { fence: Some(("it", FenceKind::Full)), ..Check::default() };
     audit(instruction_set, &format!("it: {source}"), check)
 }
 
@@ -57,11 +25,6 @@ fn waiting(waiting: &str) -> String {
         "take: push %rbx; mov %rdi,%rbx; 1: mov $0x1,%eax; xchg %eax,(%rbx); test %eax,%eax; je @2;
          {waiting}; jmp @1; 2: pop %rbx; ret; give: movl $0x0,(%rdi); ret"
     )
-}
-
-#[track_caller]
-fn expect(found: String, expected: &str) {
-    assert!(found.contains(expected) && found.is_empty() == expected.is_empty(), "{found}");
 }
 
 #[test]
@@ -88,7 +51,7 @@ fn a_saved_register_must_come_back_as_it_was() {
 
 #[test]
 fn rules_alone_find_a_register_that_was_never_put_away() {
-    let alone = |source| audit(X86_64, source, Check { release: None, ..LOCK });
+    let alone = |source| audit(X86_64, source, Check::default());
     expect(alone("it: push %rbx; mov (%rdi),%rbx; pop %rbx; ret"), "");
     expect(alone("it: mov (%rdi),%rbx; ret"), "`%rbx` changed");
     expect(alone("longjmp: mov (%rdi),%rbx; mov 0x8(%rdi),%rsp; ret"), "");
@@ -117,12 +80,19 @@ fn a_fault_on_a_contended_path_is_a_broken_rule_and_no_refusal() {
         ("call @sched_yield; cmpl $0x0,(%rax)", "or that a call destroyed"),
         ("cmpl $0x0,(%ebx)", "where there is no memory"),
         ("xor %eax,%eax; call *%rax", "it jumps to 0x0"),
-        ("ud2", "it stops the program"),
-        ("call @abort", "`call abort`: it stops the program"),
     ] {
         let found = lock(X86_64, &waiting(code), Acquire::Waits);
         assert!(expected.is_empty() || found.starts_with("rule: take: "), "{found}");
         expect(found, expected);
+    }
+}
+
+#[test]
+fn an_abort_on_a_contended_path_is_a_violation_with_a_counterexample() {
+    for (code, quoted) in [("ud2", "ud2"), ("call @abort", "call abort")] {
+        let found = lock(X86_64, &waiting(code), Acquire::Waits);
+        assert!(found.starts_with("fails: take: ") && found.contains("thread B\n"), "{found}");
+        expect(found, &format!("`{quoted}` in take goes wrong: it stops the program"));
     }
 }
 
@@ -198,7 +168,8 @@ fn a_system_call_returns_and_destroys_what_linux_does() {
         ("mov $0x18,%eax; syscall", ""),
         ("mov %rbx,%rcx; mov $0x18,%eax; syscall; cmpl $0x0,(%rcx)", "that a call destroyed"),
         ("mov $0x39,%eax; syscall", "doubt: a system call that is not modelled (number 57)"),
-        ("mov $0xca,%eax; syscall", "doubt: a futex call"),
+        ("mov %rbx,%rdi; mov $0x81,%esi; mov $0x1,%edx; mov $0xca,%eax; syscall", ""),
+        ("mov $0xca,%eax; syscall", "doubt: a call whose arguments are not known"),
     ] {
         expect(lock(X86_64, &waiting(code), Acquire::Waits), expected);
     }
@@ -208,8 +179,7 @@ fn a_system_call_returns_and_destroys_what_linux_does() {
 fn a_function_in_the_file_is_followed_whatever_its_name() {
     let source = waiting("mov %rbx,%rdi; call @sleep") + "; sleep: movl $0x0,(%rdi); ret";
     expect(lock(X86_64, &source, Acquire::Waits), "fails: take: mutual exclusion");
-    let trusting =
-        Check { acquires: vec![("take", Acquire::Waits)], opaque: vec!["sleep"], ..LOCK };
+    let trusting = Check { opaque: vec!["sleep"], ..lock_check(Acquire::Waits) };
     expect(audit(X86_64, &source, trusting), "");
 }
 
@@ -218,7 +188,7 @@ fn a_function_that_is_not_followed_may_write_where_it_is_pointed() {
     let stops =
         "sub $0x10,%rsp; movl $0x0,0x8(%rsp); movl $0x0,0xc(%rsp); lea 0x8(%rsp),%rsi; call @nap;
                  mov 0xc(%rsp),%eax; add $0x10,%rsp; test %eax,%eax; jne @2";
-    let check = Check { acquires: vec![("take", Acquire::Waits)], opaque: vec!["nap"], ..LOCK };
+    let check = Check { opaque: vec!["nap"], ..lock_check(Acquire::Waits) };
     expect(audit(X86_64, &waiting(stops), check), "fails: take: mutual exclusion");
 }
 
@@ -230,7 +200,7 @@ fn every_function_that_is_missing_is_named_in_one_run() {
         acquires: vec![("tak", Acquire::Waits)],
         release: Some("giv"),
         opaque: vec!["nop"],
-        ..LOCK
+        ..Check::default()
     };
     let found = audit(X86_64, &waiting("call @nap"), check);
     for expected in
@@ -281,9 +251,7 @@ fn only_the_bits_that_the_convention_defines_count_in_a_result() {
 #[test]
 fn a_free_value_must_fit_the_lock() {
     let source = "take: 1: mov $0x0,%eax; xchg %al,(%rdi); test %al,%al; je @1; ret; give: movb $0xff,(%rdi); ret";
-    let with = |free| {
-        audit(X86_64, source, Check { acquires: vec![("take", Acquire::Waits)], free, ..LOCK })
-    };
+    let with = |free| audit(X86_64, source, Check { free, ..lock_check(Acquire::Waits) });
     expect(with(255) + &with(-1), "");
     expect(with(0), "hint: the lock started as 0");
     expect(with(257), "bad: --free 257 does not fit the 1-byte word");
@@ -355,8 +323,11 @@ fn a_contract_covers_only_calls_that_write_nothing_else() {
     for (code, expected) in [
         ("xor %esi,%esi; call @poll", ""),
         ("mov $0x1,%esi; call @poll", "doubt: a wait for files"),
-        ("mov $0xca,%edi; mov $0x80,%edx; call @syscall", ""),
-        ("mov $0xca,%edi; mov $0x85,%edx; call @syscall", "doubt: a futex operation"),
+        ("mov $0xca,%edi; mov %rbx,%rsi; mov $0x81,%edx; mov $0x1,%ecx; call @syscall", ""),
+        (
+            "mov $0xca,%edi; mov %rbx,%rsi; mov $0x85,%edx; call @syscall",
+            "doubt: a futex operation",
+        ),
     ] {
         expect(lock(X86_64, &waiting(code), Acquire::Waits), expected);
     }
@@ -366,7 +337,7 @@ fn a_contract_covers_only_calls_that_write_nothing_else() {
 fn a_guess_in_one_call_excuses_no_crash_in_the_next() {
     let source = "take: push %rdi; call @rand; pop %rdi; test %eax,%eax; je @1; pause;
                   1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; jne @1; ret; give: ud2";
-    expect(lock(X86_64, source, Acquire::Waits), "give: `ud2`: it stops the program");
+    expect(lock(X86_64, source, Acquire::Waits), "`ud2` in give goes wrong: it stops the program");
 }
 
 #[test]

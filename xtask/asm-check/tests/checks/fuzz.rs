@@ -76,7 +76,7 @@ proptest! {
         for instruction_set in [X86_64, Mips, S390x, Sparc64, AArch64, Arm, PowerPc64, RiscV64] {
             let (image, cpu) = (Image::from_text(instruction_set, true, &text), instruction_set.cpus().first());
             let rules = Rules { instruction_set, oldest_cpu: "", cpu, forbidden: &[], is_lenient: false };
-            let subject = Subject { image: &image, memory_model: MemoryModel::Tso, opaque: &|_| None };
+            let subject = Subject::new(&image, MemoryModel::Tso, &|_| None);
             let _verdicts = (rules.scan_all(&image, &|_| None), subject.check(&of_fence("it", "it", FenceKind::Read)));
         }
     }

@@ -157,7 +157,7 @@ fn bad_input_gets_its_line_and_cause() {
 
 /// `ARCHITECTURE metadata @ initial state @ rows @ ending`, as lines 1 and 2, 3, 5 and 6 of a test.
 /// With no `P0` in the rows, they are one thread's.
-fn brief(text: &str) -> String {
+pub fn brief(text: &str) -> String {
     let [title, initial, code, ending] = text.split(" @ ").collect::<Vec<_>>()[..] else {
         panic!("`{text}` does not have four parts")
     };
@@ -168,7 +168,7 @@ fn brief(text: &str) -> String {
 
 /// Every verdict given to this is herd7 7.58's.
 #[track_caller]
-fn all_are(expected: &str, tests: &[&str]) {
+pub fn all_are(expected: &str, tests: &[&str]) {
     for test in tests {
         assert_eq!(brief(test), expected, "{test}");
     }
@@ -364,7 +364,8 @@ fn what_is_not_supported_is_refused_with_its_line() {
         ("AArch64 Unroll=many @  @ NOP @ ", "line 2: `Unroll` takes a number"),
         ("AArch64 @ uint8 x=1 @ NOP @ ", "line 3: `uint8` is not a supported type"),
         ("AArch64 @ __int128_t x @ NOP @ ", "line 3: `__int128_t` is not a supported type"),
-        ("AArch64 @ int x[2]={1,2} @ NOP @ ", "line 3: `x` is an array"),
+        ("AArch64 @ int x[2]={1,2} @ NOP @ ", "line 3: expected `;` or `}`"),
+        ("AArch64 @ int x[0] @ NOP @ ", "line 3: an array has 1 to "),
         ("AArch64 @ x=1 y=2 @ NOP @ ", "line 3: expected `;` or `}`"),
         ("AArch64 @ x=1; x=2 @ NOP @ ", "line 3: this has its type or its value already"),
         ("RISCV @ 0:a0=1; 0:x10=2 @ nop @ ", "line 3: this has its type or its value already"),
@@ -381,7 +382,7 @@ fn what_is_not_supported_is_refused_with_its_line() {
         ("X86 @  @ MOV EAX,[8] @ ", "line 5: `[8]` is not a register, a number"),
         ("X86 @  @ LOCK MOV [x],$1 @ ", "line 5: `LOCK MOV [x],$1` locks what is not"),
         ("X86_64 @  @ lock incl %eax @ ", "line 5: `lock incl %eax` locks what is not"),
-        ("AArch64 @  @ NOP @ exists x[1]=0", "line 6: `x` is an array"),
+        ("AArch64 @  @ NOP @ exists x[1]=0", "line 6: an element of `x` cannot be named"),
         ("AArch64 @  @ NOP @ exists fault(P0,x)", "line 6: expected a register or a location"),
         ("PPC @ %a=1 @ P0|P1;mr r1,%a|mr r1,%a @ exists %a=1", "line 6: `%a` is in more than one"),
     ] {

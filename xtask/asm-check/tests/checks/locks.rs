@@ -1,10 +1,16 @@
 //! Each sound lock passes, and fails once one thing is changed.
 
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
 use asm_check::clients::{Acquire, FenceKind, Lock, Obligation, Subject, of_fence, of_lock};
 use asm_check::explain::Verdict;
 use asm_check::image::{Image, Opaque};
 use asm_check::rules;
 use asm_check::{InstructionSet, InstructionSet::*, MemoryModel, MemoryModel::*};
+
+use crate::auditing::HANG;
 
 type Machine = (InstructionSet, MemoryModel);
 
@@ -17,22 +23,18 @@ fn check(
     let is_big_endian = matches!(instruction_set, PowerPc | Mips | S390x | Sparc64);
     let opaque = &|name: &str| (name == "nap").then_some(Opaque::Returns);
     let image = &Image::from_text(instruction_set, is_big_endian, source);
-    let subject = Subject { image, memory_model, opaque };
+    let subject = Subject::new(image, memory_model, opaque);
     let report = subject.check(obligations);
     let faults: String =
         rules::faults(image, &report).iter().map(|f| format!("fault: {f}\n")).collect();
-    match Verdict::of(&subject, obligations.len(), report).violations {
+    match Verdict::of(&subject, None, obligations.len(), report).violations {
         Ok(violations) => faults + &violations.iter().map(ToString::to_string).collect::<String>(),
         Err(doubt) => format!("{faults}refused: {doubt}"),
     }
 }
 
 fn check_lock(machine: Machine, source: &str, kind: Acquire) -> String {
-    check(
-        machine,
-        source,
-        &of_lock(&Lock { name: "it", acquire: "take", kind, release: "give", free: (0, 4) }),
-    )
+    check(machine, source, &of_lock(&Lock { name: "it", acquire: "take", kind, release: "give" }))
 }
 
 #[track_caller]
@@ -87,7 +89,7 @@ fn the_wait_loop_is_checked_apart_from_the_first_attempt() {
         &[
             ("swpal", "swpl", LATE_LOAD),
             ("bl @nap", "str wzr, [x19]", TWO_HOLDERS),
-            ("cbnz w8, @1", "b @1", "in no execution does a waiter get the lock"),
+            ("cbnz w8, @1", "b @1", HANG),
             ("@nap", "@futex", "refused: a call to `futex`"),
             ("w8, [x19]", "w8, [x0]", "refused: an access at an address that is not known"),
             ("w8, [x19]", "w8, [x1]", "or that a call destroyed"),
@@ -107,7 +109,10 @@ fn the_path_after_a_spin_count_is_explored() {
 fn an_atomic_instruction_that_no_path_reaches_is_refused() {
     let source = "take: mov w9, #0x1; 1: swpa w9, w8, [x0]; cbz w8, @3; cmp w8, #0x7; b.ne @1;
                   2: swp w9, w8, [x0]; cbnz w8, @2; 3: ret; give: stlr wzr, [x0]; ret";
-    assert!(check_lock((AArch64, Armv8), source, Acquire::Waits).contains("beyond the bound"));
+    assert!(
+        check_lock((AArch64, Armv8), source, Acquire::Waits)
+            .contains("refused: no client gets to an atomic instruction: `swp ")
+    );
 }
 
 #[test]
@@ -139,11 +144,7 @@ fn each_copy_of_an_unrolled_loop_is_judged() {
 fn a_fixed_delay_does_not_use_up_the_bound() {
     let source = "take: mov w9, #0x1; 1: swpa w9, w8, [x0]; cbz w8, @3; mov w7, #0x64; 2: subs w7, w7, #0x1; b.ne @2; b @1;
                   3: ret; give: stlr wzr, [x0]; ret";
-    sound_until(
-        (AArch64, Armv8),
-        source,
-        &[("subs w7, w7, #0x1; b.ne @2", "b @2", "refused: beyond the limit")],
-    );
+    sound_until((AArch64, Armv8), source, &[("subs w7, w7, #0x1; b.ne @2", "b @2", HANG)]);
 }
 
 #[test]
@@ -153,7 +154,11 @@ fn a_ticket_lock_needs_no_special_case() {
     sound_until(
         (AArch64, Armv8),
         source,
-        &[("ldar", "ldr", LATE_LOAD), ("x0, #0x4", "x0, #0x40", "beyond the bytes")],
+        &[
+            ("ldar", "ldr", LATE_LOAD),
+            ("x0, #0x4", "x0, #0x40", HANG),
+            ("x0, #0x4", "x0, #0x400000", "where there is no memory"),
+        ],
     );
 }
 
@@ -192,20 +197,26 @@ fn arm_conditional_execution_and_the_cp15_barrier() {
     );
 }
 
+const THROUGH_THE_STACK: &str = "
+    take: li r6,1; 1: lwarx r5,0,r3; stwcx. r6,0,r3; bne- @1; stw r5,4(r1); lwz r7,4(r1);
+    cmpwi cr7,r7,0; bne cr7,@1; isync; blr;
+    give: li r0,0; lwsync; stw r0,0(r3); blr";
+
+#[test]
+fn a_retry_on_a_flag_that_nothing_sets_gets_a_verdict() {
+    let (source, (sender, receiver)) =
+        (THROUGH_THE_STACK.replace("stwcx.", "stwx"), mpsc::channel());
+    thread::spawn(move || sender.send(check_lock((PowerPc, Power), &source, Acquire::Waits)));
+    let found = receiver.recv_timeout(Duration::from_secs(20)).expect("the search must end");
+    assert!(found.contains(TWO_HOLDERS), "{found}");
+}
+
 #[test]
 fn powerpc_keeps_a_dependency_through_the_stack() {
-    let source =
-        "take: li r6,1; 1: lwarx r5,0,r3; stwcx. r6,0,r3; bne- @1; stw r5,4(r1); lwz r7,4(r1);
-                  cmpwi cr7,r7,0; bne cr7,@1; isync; blr;
-                  give: li r0,0; lwsync; stw r0,0(r3); blr";
     sound_until(
         (PowerPc, Power),
-        source,
-        &[
-            ("isync", "eieio", LATE_LOAD),
-            ("lwsync", "isync", "store-store across"),
-            ("stwcx.", "stwx", TWO_HOLDERS),
-        ],
+        THROUGH_THE_STACK,
+        &[("isync", "eieio", LATE_LOAD), ("lwsync", "isync", "store-store across")],
     );
 }
 
@@ -247,10 +258,7 @@ fn sparc_windows_and_annulled_slots() {
     sound_until(
         (Sparc64, Tso),
         source,
-        &[
-            ("b,a @1", "b @1", TWO_HOLDERS),
-            ("clrb [ %o0 ]", "clrb [ %o0 + 1 ]", "refused: `word` is changed in parts"),
-        ],
+        &[("b,a @1", "b @1", TWO_HOLDERS), ("clrb [ %o0 ]", "clrb [ %o0 + 1 ]", HANG)],
     );
 }
 
@@ -303,7 +311,7 @@ thread B
   B3  caller                           stores 1 to x
   B4  caller                           gets to its end
 Missing: nothing keeps the load A3 before the store A5.
-  It takes a load-store barrier between them, or A3 must be an acquire, or A5 a release.
+  It takes `fence rw,w` between them, in give, or A3 must be an acquire, or A5 a release.
 ";
     let found = check_lock((RiscV64, Rvwmo), source, Acquire::Waits);
     assert!(found.starts_with(expected), "{found}");

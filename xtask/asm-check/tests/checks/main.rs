@@ -3,6 +3,7 @@
 mod aarch64;
 mod arm;
 mod audit;
+mod auditing;
 mod fuzz;
 mod layers;
 mod litmus;

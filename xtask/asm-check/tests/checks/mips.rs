@@ -1,17 +1,17 @@
 //! What running code cannot show of MIPS: register names, barriers and the CPUs' levels.
 
 use asm_check::InstructionSet::{self, Mips, Mips64};
+use asm_check::MemoryModel;
 use asm_check::clients::{FenceKind, Subject, of_fence};
 use asm_check::explain::Verdict;
 use asm_check::image::Image;
-use asm_check::{MemoryModel, interpret};
 
 fn image(set: InstructionSet, source: &str) -> Image {
     Image::from_text(set, true, &format!("it: {source}; jr ra; nop"))
 }
 
 fn run(set: InstructionSet, source: &str, arguments: &[u64]) -> Result<u64, String> {
-    interpret::call(&image(set, source), "it", arguments).map_err(|stop| stop.to_string())
+    asm_check::call(&image(set, source), "it", arguments).map_err(|stop| stop.to_string())
 }
 
 fn has(cpu: &str, text: &str) -> bool {
@@ -66,10 +66,11 @@ fn a_lighter_sync_orders_only_what_its_type_says() {
         ("sync 0x2", [false, false, false]),
     ] {
         let image = &image(Mips, text);
-        let subject = Subject { image, memory_model: MemoryModel::Weak, opaque: &|_| None };
+        let subject = Subject::new(image, MemoryModel::Weak, &|_| None);
         let holds = |kind| {
             let obligations = of_fence("it", "it", kind);
-            let verdict = Verdict::of(&subject, obligations.len(), subject.check(&obligations));
+            let verdict =
+                Verdict::of(&subject, None, obligations.len(), subject.check(&obligations));
             verdict.violations.is_ok_and(|violations| violations.is_empty())
         };
         assert_eq!(

@@ -2,10 +2,10 @@
 
 use asm_check::InstructionSet::{self, PowerPc, PowerPc64};
 use asm_check::image::Image;
-use asm_check::interpret::{self, Fault, Stop};
+use asm_check::interpret::{Fault, Stop};
 
 fn run(set: InstructionSet, body: &str, arguments: &[u64]) -> Result<u64, Stop> {
-    interpret::call(&Image::from_text(set, true, &format!("it: {body}; blr")), "it", arguments)
+    asm_check::call(&Image::from_text(set, true, &format!("it: {body}; blr")), "it", arguments)
 }
 
 fn result(set: InstructionSet, body: &str, arguments: &[u64]) -> u64 {

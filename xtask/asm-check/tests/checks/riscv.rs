@@ -2,14 +2,13 @@
 
 use asm_check::InstructionSet::RiscV64;
 use asm_check::image::Image;
-use asm_check::interpret;
 
 fn image(source: &str) -> Image {
     Image::from_text(RiscV64, false, &format!("it: {source}; ret"))
 }
 
 fn run(source: &str, arguments: &[u64]) -> Result<u64, String> {
-    interpret::call(&image(source), "it", arguments).map_err(|stop| stop.to_string())
+    asm_check::call(&image(source), "it", arguments).map_err(|stop| stop.to_string())
 }
 
 fn has(cpu: &str, text: &str) -> bool {

@@ -2,12 +2,11 @@
 
 use asm_check::InstructionSet::{self, X86, X86_64};
 use asm_check::image::Image;
-use asm_check::interpret;
 use asm_check::rules::Rules;
 
 fn run(set: InstructionSet, source: &str, arguments: &[u64]) -> Option<u64> {
     let image = Image::from_text(set, false, &format!("it: {source}"));
-    interpret::call(&image, "it", arguments).ok()
+    asm_check::call(&image, "it", arguments).ok()
 }
 
 #[test]

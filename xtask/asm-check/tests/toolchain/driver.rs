@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use asm_check::image::Image;
-use asm_check::interpret::{self, Stop};
+use asm_check::interpret::Stop;
 use asm_check::{Refusal, Unsupported};
 
 use crate::failures::Failures;
@@ -79,7 +79,7 @@ impl<'a> Driver<'a> {
         let mut outcome = Outcome::default();
         for of_function in results.chunk_by(|(one, _), (next, _)| one.function == next.function) {
             let first_failure = of_function.iter().find_map(|&(call, expected)| {
-                let found = interpret::call(image, &call.function, &call.arguments);
+                let found = asm_check::call(image, &call.function, &call.arguments);
                 (found.as_ref().ok() != Some(&expected)).then_some((call, expected, found))
             });
             match first_failure {

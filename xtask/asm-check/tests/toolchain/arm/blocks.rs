@@ -1,7 +1,5 @@
 //! What may stand where in an IT block.
 
-use asm_check::interpret;
-
 use super::target;
 use crate::tools::Bench;
 
@@ -14,7 +12,7 @@ fn only_the_last_instruction_of_an_it_block_may_jump() {
         let start = ".syntax unified; .thumb; .globl it; .type it, %function; it: cmp r0, #0";
         bench.write("it.s", format!("{start}; {code}; nop; nop; 1: bx lr; .size it, . - it\n"));
         bench.run("as", "-march=armv7-a it.s -o it.o").unwrap();
-        interpret::call(&bench.load(&["it.o"]).unwrap(), "it", &[0])
+        asm_check::call(&bench.load(&["it.o"]).unwrap(), "it", &[0])
             .map_err(|stop| stop.to_string())
     };
     for code in [

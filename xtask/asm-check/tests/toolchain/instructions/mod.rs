@@ -5,7 +5,7 @@ mod riscv;
 mod s390x;
 mod sparc;
 
-use asm_check::{InstructionSet, interpret};
+use asm_check::InstructionSet;
 
 use crate::driver::{Call, Driver};
 use crate::failures::Failures;
@@ -103,7 +103,7 @@ impl Snippets {
             failures.add(format!("{}: wrong results", target.name), case);
         }
         for (index, (snippet, said)) in (theirs.len()..).zip(stopping) {
-            let outcome = interpret::call(&image, &format!("f{index}"), &[1, 2, 3]);
+            let outcome = asm_check::call(&image, &format!("f{index}"), &[1, 2, 3]);
             let outcome = outcome.map_err(|stop| stop.to_string());
             if !outcome.as_ref().is_err_and(|stop| stop.contains(said)) {
                 let case = format!("{snippet}: {outcome:?}, and not {said:?}");
