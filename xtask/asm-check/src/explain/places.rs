@@ -51,7 +51,7 @@ impl Places<'_> {
         };
         let what = match hidden {
             Hidden::Sleep { word, .. } => &format!("sleep on {}", self.name(word)),
-            Hidden::Event => "event flag",
+            Hidden::Event(sender) => &format!("event from {}", thread_name(sender)),
             Hidden::Entry => "start",
             Hidden::Argument => "argument",
             Hidden::Ended => "end",

@@ -5,6 +5,7 @@
 //! `docs/search.md` argues why nothing is missed.
 
 mod alone;
+mod detours;
 mod knowledge;
 #[cfg(test)]
 mod naive;

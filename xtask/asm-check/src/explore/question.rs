@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Lesson, Side};
 use crate::Refusal;
 use crate::image::Pc;
-use crate::interpret::{Fault, Moment, Passage, Private, Value, Wait};
+use crate::interpret::{Fault, Locals, Moment, Passage, Private, Stack, Value, Wait};
 use crate::memory_model::{Dependencies, Event, Loads, Position};
 
 /// An event, with all else that is known of it.
@@ -130,6 +130,24 @@ pub struct Passed {
     pub site: Option<Pc>,
     pub control: Dependencies,
     pub passage: Passage,
+}
+
+/// A thread, as a round of a loop began.
+pub struct Checkpoint {
+    pub head: Pc,
+    /// The client's.
+    pub step: usize,
+    pub locals: Locals,
+    pub stack: Stack,
+    pub control: Dependencies,
+}
+
+/// What a thread did between two questions.
+#[derive(Default)]
+pub struct Stretch {
+    pub passed: Vec<Passed>,
+    /// The last one.
+    pub checkpoint: Option<Box<Checkpoint>>,
 }
 
 impl Question {

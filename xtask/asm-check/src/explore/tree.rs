@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::question::{Answer, Passed, Question};
+use super::question::{Answer, Checkpoint, Passed, Question, Stretch};
 use super::runner::{Context, Notes, Snapshot};
 use super::{Knowledge, Lesson, Program};
 use crate::Refusal;
@@ -21,6 +21,8 @@ pub struct Node {
     pub moment: Moment,
     /// What the thread passed since its last question.
     pub passed: Vec<Passed>,
+    pub checkpoint: Option<Box<Checkpoint>>,
+    pub is_detour: OnceLock<bool>,
     /// The same for two threads that had the same answers.
     pub history: u64,
     /// To its parent's question.
@@ -132,7 +134,8 @@ impl<'t> Gardener<'t, '_> {
         history.reverse();
         let context =
             Context { machine: self.machine, program: tree.program, knowledge: tree.knowledge };
-        let (question, passed, resume) = context.resume(from, &history, &mut self.notes);
+        let (question, Stretch { passed, checkpoint }, resume) =
+            context.resume(from, &history, &mut self.notes);
         let key = match answer {
             Answer::Value(value) => value.bits,
             Answer::Option(option) => option.into(),
@@ -142,6 +145,8 @@ impl<'t> Gardener<'t, '_> {
             question,
             moment: history.len(),
             passed,
+            checkpoint,
+            is_detour: OnceLock::new(),
             history: FxBuildHasher.hash_one((parent.map(|parent| parent.history), key)),
             answer,
             index,

@@ -57,7 +57,8 @@ pub enum Hidden {
         word: u64,
         is_private: bool,
     },
-    Event,
+    /// Whether this other thread has set its event flag.
+    Event(usize),
     Entry,
     Argument,
     Ended,
@@ -68,14 +69,15 @@ pub enum Hidden {
 
 impl Hidden {
     pub const BYTES: u32 = 8;
-    const PLAIN: [Self; 6] =
-        [Self::Event, Self::Entry, Self::Argument, Self::Ended, Self::Result, Self::Allocated];
+    const PLAIN: [Self; 5] =
+        [Self::Entry, Self::Argument, Self::Ended, Self::Result, Self::Allocated];
 
     /// No pointer has the top bit.
     pub fn address(self, thread: usize) -> u64 {
         let (kind, word) = match self {
             Self::Sleep { word, is_private } => (u64::from(is_private), word),
-            plain => (2 + Self::PLAIN.iter().take_while(|&&p| p != plain).count() as u64, 0),
+            Self::Event(sender) => (2, 4 * sender as u64),
+            plain => (3 + Self::PLAIN.iter().take_while(|&&p| p != plain).count() as u64, 0),
         };
         1 << 63 | kind << 56 | (thread as u64) << 52 | word << 1
     }
@@ -85,7 +87,8 @@ impl Hidden {
         let word = (address & ((1 << 52) - 1)) >> 1;
         let hidden = match (address >> 56).checked_sub(0x80)? {
             kind @ (0 | 1) => Self::Sleep { word, is_private: kind == 1 },
-            kind => *Self::PLAIN.get(kind as usize - 2)?,
+            2 => Self::Event(word as usize / 4),
+            kind => *Self::PLAIN.get(kind as usize - 3)?,
         };
         Some((hidden, (address >> 52) as usize & 0xf))
     }

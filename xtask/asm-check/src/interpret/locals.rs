@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Private, Value};
+use crate::memory_model::Dependencies;
 
 const CHUNK: usize = 8;
 
@@ -81,7 +82,25 @@ pub struct Stack {
     pub pointer: u64,
 }
 
+impl Stack {
+    fn local(&self, place: &Range<u64>) -> Local {
+        let bytes = (place.end - place.start) as u32;
+        match self.range.contains(&place.start) {
+            true => Local::Stack(place.start.wrapping_sub(self.pointer), bytes),
+            false => Local::Memory(place.start, bytes),
+        }
+    }
+}
+
 impl Locals {
+    /// Those of each place that has any.
+    pub fn dependencies(&self, stack: &Stack) -> impl Iterator<Item = (Local, Dependencies)> {
+        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter()).enumerate();
+        let registers = registers.map(|(index, value)| (Local::Register(index), value.from));
+        let memory = self.memory.stores().map(|(place, value)| (stack.local(place), value.from));
+        registers.chain(memory).filter(|(_, from)| from.picked != 0)
+    }
+
     pub fn set(&mut self, local: Local, stack: &Stack, value: Value) {
         match local {
             Local::Register(index) => self.registers.set_at(index, value),
@@ -101,14 +120,10 @@ impl Locals {
         let registers = written.flat_map(|(chunk, (before, now))| {
             (0..CHUNK).map(move |at| (Local::Register(chunk * CHUNK + at), before[at], now[at]))
         });
-        let memory = self.memory.changes(&earlier.memory).map(|(place, before, now)| {
-            let bytes = (place.end - place.start) as u32;
-            let local = match stack.range.contains(&place.start) {
-                true => Local::Stack(place.start.wrapping_sub(stack.pointer), bytes),
-                false => Local::Memory(place.start, bytes),
-            };
-            (local, before, now)
-        });
+        let memory = self
+            .memory
+            .changes(&earlier.memory)
+            .map(|(place, before, now)| (stack.local(&place), before, now));
         registers.filter(|(_, before, now)| before != now).chain(memory).collect()
     }
 }

@@ -133,9 +133,12 @@ struct Stepper<'a, W> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(code: Code<'a>, dependence: Dependence, feature_flags: Vec<Range<u64>>) -> Self {
+    pub fn new(code: Code<'a>, dependence: Dependence, mut feature_flags: Vec<Range<u64>>) -> Self {
+        let single_threaded = glibc::single_threaded(code.image);
+        // It chooses between two ways to lock, as such a flag does.
+        feature_flags.retain(|flag| Some(flag.start) != single_threaded);
         Self {
-            single_threaded: glibc::single_threaded(code.image),
+            single_threaded,
             thread_fields: glibc::thread_fields(&code),
             callers_registers: OnceCell::new(),
             code,

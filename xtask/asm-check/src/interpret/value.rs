@@ -119,6 +119,16 @@ impl Value {
         ((self.bits ^ other.bits) | (self.unknown ^ other.unknown)) & mask(bits) == 0
     }
 
+    /// Whether it differs from `other` in nothing but where it came from.
+    pub fn is_same(self, other: Self) -> bool {
+        let bare = |value: Self| Self {
+            from: Dependencies::NONE,
+            traits: value.traits - Traits::SETTING,
+            ..value
+        };
+        bare(self) == bare(other)
+    }
+
     pub fn depending(self, on: Dependencies) -> Self {
         Self { from: self.from | on, ..self }
     }

@@ -1,4 +1,5 @@
-//! Arm's `wfe` and `sev`: Arm ARM (DDI 0487), "Wait for Event". Each thread's flag is a location.
+//! Arm's `wfe` and `sev`: Arm ARM (DDI 0487), "Wait for Event". Each thread's flag is a location
+//! for each other thread, so that it shows what came before every `sev` that set it.
 
 use super::{Halt, Hidden, Latch, Luck, Need, Origin, Passage, Stepper, Value, Wait, World};
 use crate::isa::{Access, Binary, Expr};
@@ -10,8 +11,8 @@ impl<W: World> Stepper<'_, W> {
         self.wait_for_loads()?;
         self.set_latch(Latch::Event, 1.into());
         for thread in (0..self.world.threads()).filter(|&other| other != self.thread.number) {
-            let flag = self.hidden(Hidden::Event, thread);
-            if self.world.is_shared(flag, false)? {
+            let flag = self.hidden(Hidden::Event(self.thread.number), thread);
+            if self.world.is_shared(flag, true)? {
                 let site = Some(self.site);
                 self.world.store_in(&mut self.thread.completed, site, flag, 1.into())?;
             }
@@ -41,16 +42,19 @@ impl<W: World> Stepper<'_, W> {
 
     /// Reads the flag, and clears it.
     fn take_event(&mut self) -> Result<Value, Halt> {
-        let flag = self.hidden(Hidden::Event, self.thread.number);
-        if !self.world.is_shared(flag, true)? {
-            return Ok(0.into());
+        let (own, mut any) = (self.thread.number, Value::from(0));
+        for sender in (0..self.world.threads()).filter(|&other| other != own) {
+            let flag = self.hidden(Hidden::Event(sender), own);
+            if self.world.is_shared(flag, false)? {
+                let value = self.world.load(self.origin(), flag)?;
+                self.world.need(value, Need::Exactly)?;
+                if value.bits != 0 {
+                    self.world.store(self.origin(), flag, 0.into(), value.from.computed)?;
+                    any = any.binary(Binary::Or, value);
+                }
+            }
         }
-        let value = self.world.load(self.origin(), flag)?;
-        self.world.need(value, Need::Exactly)?;
-        if value.bits != 0 {
-            self.world.store(self.origin(), flag, 0.into(), value.from.computed)?;
-        }
-        Ok(value)
+        Ok(any)
     }
 
     /// What the reserved bytes hold, if another thread has changed them.

@@ -43,7 +43,9 @@ impl<'a> Runner<'a, '_> {
             };
             let (location, sharing) = (store.event.location, &self.context.knowledge.sharing);
             let range = &sharing.locations[usize::from(location)];
-            if Hidden::at(range.start).is_some_and(|(hidden, _)| hidden != Hidden::Event) {
+            if Hidden::at(range.start)
+                .is_some_and(|(hidden, _)| !matches!(hidden, Hidden::Event(_)))
+            {
                 return Effect::Changes;
             }
             match last_seen(&self.history[..moment], location).filter(|seen| *seen != store.value) {

@@ -4,11 +4,10 @@ use super::effect::{has_load, has_luck};
 use super::{Notes, Runner, Script};
 use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
-use crate::explore::question::{Answer, Effect, Ending, Question};
+use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Question};
 use crate::explore::{Lesson, Rounds};
 use crate::image::Pc;
-use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Traits, Value, Wait, World};
-use crate::memory_model::Dependencies;
+use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World};
 
 const MAX_CALL_DEPTH: usize = 64;
 /// How many of a loop's rounds a new one is compared with.
@@ -32,6 +31,8 @@ struct Arrival {
     /// Whether its counters kept their values, so that it stands for no later round.
     is_exact: bool,
     tally: Tally,
+    /// How much luck the thread had had.
+    luck: usize,
 }
 
 /// The rounds of a loop so far, by kind.
@@ -40,6 +41,8 @@ struct Tally {
     silent: u32,
     cancelling: u32,
     changing: u32,
+    /// Those whose luck was not counted.
+    forgiven: u32,
 }
 
 /// Those of one call of the client's.
@@ -72,15 +75,6 @@ impl Replay<'_> {
         self.next += 1;
         question.repeats(earlier).then_some(answer)
     }
-}
-
-fn is_same(before: Value, now: Value) -> bool {
-    let bare = |value: Value| Value {
-        from: Dependencies::NONE,
-        traits: value.traits - Traits::SETTING,
-        ..value
-    };
-    bare(before) == bare(now)
 }
 
 impl<'a> Runner<'a, '_> {
@@ -135,16 +129,40 @@ impl<'a> Runner<'a, '_> {
                 let is_changing = self.effect(last.moment) == Effect::Changes;
                 tally.changing += u32::from(is_changing && has_load(self.since(last.moment)));
                 self.compare(pc, head, thread, &earlier, &mut tally)?;
+                self.forgive_luck(head, thread, last, &mut tally);
             }
             _ => {}
         }
-        let (moment, locals) = (self.path.moment, thread.locals.clone());
+        let (moment, locals, luck) =
+            (self.path.moment, thread.locals.clone(), self.path.luck.len());
+        let (step, control, stack) =
+            (self.path.step, thread.control, thread.stack(self.context.machine));
+        self.stretch.checkpoint = (!is_exact).then(|| {
+            Box::new(Checkpoint { head: pc, step, locals: locals.clone(), control, stack })
+        });
         let latest = &mut self.path.arrivals.latest;
         if earlier.len() == REMEMBERED {
             latest.remove(latest.iter().position(is_here).expect("it was found there"));
         }
-        latest.push(Arrival { head: pc, depth, moment, locals, is_exact, tally });
+        latest.push(Arrival { head: pc, depth, moment, locals, is_exact, tally, luck });
         Ok((tally.changing > most).then_some(Ending::Bound(pc)))
+    }
+
+    /// A loop may count its failures up to a few, or have its first idle round only after another.
+    /// So the luck of such rounds is not counted against it.
+    fn forgive_luck(&mut self, head: &Head, thread: &Thread, last: &Arrival, tally: &mut Tally) {
+        if !has_luck(self.since(last.moment)) {
+            return;
+        }
+        let most = match self.effect(last.moment) {
+            Effect::Changes => 1,
+            _ if self.differences(head, thread, &last.locals).is_empty() => 0,
+            _ => FORESEEN as u32 + 2,
+        };
+        if tally.forgiven < most {
+            tally.forgiven += 1;
+            self.path.luck.truncate(last.luck);
+        }
     }
 
     fn forget(&mut self, head: &Head, thread: &mut Thread, keeps_counters: bool) {
@@ -170,7 +188,7 @@ impl<'a> Runner<'a, '_> {
         let loops = &self.context.knowledge.loops;
         let changes = thread.locals.changes(earlier, &thread.stack(self.context.machine));
         let matters = |&(_, before, now): &(Local, Value, Value)| {
-            !is_same(before, now) || !self.orders_no_more(before.from, now.from)
+            !before.is_same(now) || !self.orders_no_more(before.from, now.from)
         };
         let numbered =
             changes.into_iter().filter(matters).map(|(local, ..)| (local, loops.find(head, local)));
@@ -252,7 +270,7 @@ impl<'a> Runner<'a, '_> {
             let changes = thread.locals.changes(&before, &thread.stack(self.context.machine));
             // What a failed store-conditional's load went into is kept, so that a wrong sum shows.
             let counts = |&(_, before, now): &(Local, Value, Value)| {
-                !is_same(before, now) && (now.from == before.from || !has_luck(round))
+                !before.is_same(now) && (now.from == before.from || !has_luck(round))
             };
             changed.extend(
                 changes

@@ -226,8 +226,13 @@ impl Runner<'_, '_> {
         let ordering = &mut self.path.ordering;
         let (position, site) = (ordering.next_position(), origin.site);
         // A delay may be made of them.
-        if self.passed.last().is_none_or(|last| (last.site, last.passage) != (site, passage)) {
-            self.passed.push(Passed { position, site, control: origin.control, passage });
+        if self
+            .stretch
+            .passed
+            .last()
+            .is_none_or(|last| (last.site, last.passage) != (site, passage))
+        {
+            self.stretch.passed.push(Passed { position, site, control: origin.control, passage });
         }
         match passage {
             Passage::Fence(orders) => {

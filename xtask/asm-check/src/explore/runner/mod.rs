@@ -12,7 +12,7 @@ pub use self::loops::CANCELLING_ROUNDS;
 use self::loops::{Arrivals, Replay};
 use self::memory::Ordering;
 pub use self::notes::Notes;
-use super::question::{Answer, End, Ending, Passed, Question};
+use super::question::{Answer, End, Ending, Question, Stretch};
 use super::{Knowledge, Program, Returns, Step};
 use crate::image::Pc;
 use crate::interpret::{
@@ -90,7 +90,7 @@ struct Runner<'a, 'm> {
     script: Script<'a>,
     path: Path,
     notes: &'a mut Notes,
-    passed: Vec<Passed>,
+    stretch: Stretch,
     /// What it stopped at.
     question: Option<Question>,
 }
@@ -103,8 +103,8 @@ impl Snapshot {
 
 impl<'a, 'm> Context<'a, 'm> {
     fn runner(self, path: Path, history: History<'a>, notes: &'a mut Notes) -> Runner<'a, 'm> {
-        let (script, passed) = (Script::Given, Vec::new());
-        Runner { context: self, history, script, path, notes, passed, question: None }
+        let (script, stretch) = (Script::Given, Stretch::default());
+        Runner { context: self, history, script, path, notes, stretch, question: None }
     }
 
     /// The question after `history`, what the thread passed on the way there from the last one, and
@@ -114,7 +114,7 @@ impl<'a, 'm> Context<'a, 'm> {
         from: &Arc<Snapshot>,
         history: History<'a>,
         notes: &'a mut Notes,
-    ) -> (Question, Vec<Passed>, Arc<Snapshot>) {
+    ) -> (Question, Stretch, Arc<Snapshot>) {
         let Snapshot { mut thread, path } = Snapshot::clone(from);
         let (mut runner, mut latest) = (self.runner(path, history, notes), None);
         let question = loop {
@@ -125,7 +125,7 @@ impl<'a, 'm> Context<'a, 'm> {
                 break question;
             }
         };
-        (question, runner.passed, latest.map_or_else(|| from.clone(), Arc::new))
+        (question, runner.stretch, latest.map_or_else(|| from.clone(), Arc::new))
     }
 
     /// Runs the thread's steps once more, with no other thread and no choice. Returns how they
@@ -158,7 +158,7 @@ impl<'a> Runner<'a, '_> {
         };
         let Some(answer) = answer else { return Err(self.stop_at(question)) };
         self.path.moment += 1;
-        self.passed.clear();
+        self.stretch = Stretch::default();
         Ok(answer)
     }
 

@@ -49,7 +49,7 @@ impl<'t> Worker<'t, '_> {
         let nodes = &state.graph.nodes;
         let is_its = |location: u16| {
             let address = self.tree.knowledge.sharing.locations[usize::from(location)].start;
-            matches!(Hidden::at(address), Some((Hidden::Sleep { .. } | Hidden::Event, own)) if own == thread.into())
+            matches!(Hidden::at(address), Some((Hidden::Sleep { .. } | Hidden::Event(_), _)))
                 || state.graph.stores(location).any(|(_, store)| store.thread == thread)
         };
         let touched = nodes.iter().map(|node| (node.thread, node.location));

@@ -128,7 +128,9 @@ impl<'t> Worker<'t, '_> {
                     let location = store.event.location;
                     let address =
                         self.tree.knowledge.sharing.locations[usize::from(location)].start;
-                    if Hidden::at(address).is_some_and(|(hidden, _)| hidden != Hidden::Event) {
+                    if Hidden::at(address)
+                        .is_some_and(|(hidden, _)| !matches!(hidden, Hidden::Event(_)))
+                    {
                         return Ok(None);
                     }
                     trial.stored.retain(|(at, _)| *at != location);

@@ -1,0 +1,149 @@
+//! Finds the paths of a thread that only load, and get where fewer of the same loads would.
+//!
+//! A compare-and-swap that fails is one: the load before it could have read the newer value.
+
+use super::knowledge::Role;
+use super::question::{Access, Answer, Checkpoint, Choice, Question};
+use super::tree::{Gardener, Interruption, Node};
+use crate::interpret::{Passage, Value};
+use crate::memory_model::{Dependencies, Loads, members};
+
+/// How far back a shorter path is looked for.
+const MAX_STEPS: usize = 24;
+
+/// What a shorter path may do too.
+#[derive(Clone, Copy)]
+enum Item<'t> {
+    Load(&'t Access, Value),
+    Passage(Passage),
+    Fact(u64, Answer),
+}
+
+/// A path that is being fitted into a longer one.
+#[derive(Clone)]
+struct Fit<'a, 't> {
+    /// What is left of the longer one.
+    rest: &'a [Item<'t>],
+    /// Each load's bit, and that of the load which it stands for.
+    loads: Vec<(Loads, Loads)>,
+    has_skipped_load: bool,
+}
+
+impl Fit<'_, '_> {
+    /// Whether the shorter path's dependencies order no more than the longer one's.
+    fn is_weaker(&self, short: Dependencies, long: Dependencies) -> bool {
+        let renumbered =
+            |bit: Loads| self.loads.iter().find(|(own, _)| *own == bit).map_or(bit, |pair| pair.1);
+        let within =
+            |short: Loads, long: Loads| members(short).all(|at| renumbered(1 << at) & long != 0);
+        within(short.computed, long.computed) && within(short.picked, long.picked)
+    }
+
+    /// The same, once it has taken the item at `index`.
+    fn past(&self, index: usize) -> Self {
+        let skips = self.rest[..index].iter().any(|item| matches!(item, Item::Load(..)));
+        Self {
+            rest: &self.rest[index + 1..],
+            loads: self.loads.clone(),
+            has_skipped_load: self.has_skipped_load || skips,
+        }
+    }
+}
+
+impl<'t> Gardener<'t, '_> {
+    /// Whether any execution through `node` has a shorter one, which ends alike.
+    pub fn is_detour(&mut self, node: &'t Node) -> Result<bool, Interruption> {
+        let Some(goal) = node.checkpoint.as_deref() else { return Ok(false) };
+        if let Some(&known) = node.is_detour.get() {
+            return Ok(known);
+        }
+        let (mut items, mut later, mut is_detour) = (Vec::new(), node, false);
+        for start in self.tree.ancestors(node).skip(1).take(MAX_STEPS) {
+            let item = match (&start.question, later.answer) {
+                (Question::Load(load), Answer::Value(value)) => Some(Item::Load(load, value)),
+                (Question::Fact(key), answer) => Some(Item::Fact(*key, answer)),
+                (Question::Choice { .. }, _) => None,
+                _ => break,
+            };
+            items.splice(
+                0..0,
+                item.into_iter().chain(later.passed.iter().map(|it| Item::Passage(it.passage))),
+            );
+            let fit = Fit { rest: &items, loads: Vec::new(), has_skipped_load: false };
+            is_detour = self.leads_to(goal, start, &fit, MAX_STEPS)?;
+            if is_detour {
+                break;
+            }
+            later = start;
+        }
+        Ok(*node.is_detour.get_or_init(|| is_detour))
+    }
+
+    /// Whether some answer to `node` is the start of a shorter path.
+    fn leads_to(
+        &mut self,
+        goal: &Checkpoint,
+        node: &'t Node,
+        fit: &Fit<'_, 't>,
+        steps: usize,
+    ) -> Result<bool, Interruption> {
+        let mut options = Vec::new();
+        if let Question::Choice { count, kind, .. } = node.question {
+            let count = if kind == Choice::Luck { 1 } else { count };
+            options.extend((0..count).map(|option| (Answer::Option(option), fit.clone())));
+        }
+        for (index, item) in fit.rest.iter().enumerate() {
+            match (&node.question, *item) {
+                (Question::Load(short), Item::Load(long, value))
+                    if short.event.location == long.event.location
+                        && !short.event.is_piece
+                        && long.event.marks.contains(short.event.marks)
+                        && fit.is_weaker(short.event.address, long.event.address) =>
+                {
+                    let mut fit = fit.past(index);
+                    fit.loads.push((short.event.bit, long.event.bit));
+                    options.push((Answer::Value(value), fit));
+                }
+                (Question::Fact(short), Item::Fact(long, answer)) if *short == long => {
+                    options.push((answer, fit.past(index)))
+                }
+                _ => {}
+            }
+        }
+        for (answer, fit) in options.into_iter().filter(|_| steps > 0) {
+            let next = self.child(node, answer)?;
+            let fit = next.passed.iter().try_fold(fit, |fit, passed| {
+                let is_same =
+                    |item: &Item| matches!(item, Item::Passage(long) if *long == passed.passage);
+                Some(fit.past(fit.rest.iter().position(is_same)?))
+            });
+            let Some(fit) = fit else { continue };
+            let is_shorter =
+                fit.has_skipped_load || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
+            let has_arrived = is_shorter
+                && next.checkpoint.as_ref().is_some_and(|it| self.covers(it, goal, &fit));
+            if has_arrived || self.leads_to(goal, next, &fit, steps - 1)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn covers(&self, short: &Checkpoint, long: &Checkpoint, fit: &Fit) -> bool {
+        let loops = &self.tree.knowledge.loops;
+        let is_counter = |local| {
+            loops
+                .find(&loops.heads[&long.head], local)
+                .is_some_and(|id| loops.variable(id).role == Role::Counter)
+        };
+        let on_long = |local| {
+            long.locals.dependencies(&long.stack).find(|(own, _)| *own == local).map(|(_, on)| on)
+        };
+        (short.head, short.step) == (long.head, long.step)
+            && fit.is_weaker(short.control, long.control)
+            && (long.locals.changes(&short.locals, &long.stack).into_iter())
+                .all(|(local, before, now)| before.is_same(now) || is_counter(local))
+            && (short.locals.dependencies(&short.stack))
+                .all(|(local, on)| fit.is_weaker(on, on_long(local).unwrap_or_default()))
+    }
+}
