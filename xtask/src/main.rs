@@ -59,6 +59,10 @@ enum Command {
     Doctor(commands::doctor::Args),
 }
 
+/// The search copies many small vectors, across threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = Command::try_parse().unwrap_or_else(|refusal| {
         if refusal.use_stderr() {

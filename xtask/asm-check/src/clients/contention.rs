@@ -44,7 +44,10 @@ impl<'a> Ways<'a> {
         // The crowds below find all that these do, and these only name it better.
         all.iter_mut().for_each(|obligation| obligation.is_extra = obligation.threads.len() > 2);
         for &turn in &turns {
-            all.push(self.take_turns("taken again", &[vec![turn, turns[0]], vec![turns[0], turn]]));
+            all.push(self.take_turns("taken again", &[vec![turn, turns[0]], vec![turn]]));
+            if turn.0.name != turns[0].0.name {
+                all.push(self.take_turns("taken again", &[vec![turns[0], turn], vec![turns[0]]]));
+            }
         }
         let mut all = Vec::from_iter(all.into_iter().map(|obligation| obligation.set_in(setting)));
         for ((place, setting), &turn) in
@@ -69,6 +72,13 @@ impl<'a> Ways<'a> {
             plans.push(vec![turns[0]]);
             let wear = Some(vec![turn.0.take(), turn.0.give()]);
             all.push(Obligation { wear, ..self.take_turns("its counters wrap", &plans) });
+        }
+        for &turn in &turns {
+            let plans = [vec![turn, turns[0]], vec![turns[0], turn]];
+            all.push(Obligation {
+                is_extra: true,
+                ..self.take_turns("taken again by both", &plans)
+            });
         }
         if threads > 2 {
             let first = turns[0];

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::client::{Action, Argument, Obligation, Run, SUBJECT};
+use super::client::{Action, Argument, Obligation, Run, SUBJECT, Stopping};
 use super::setting::thread_name;
 use super::{Failure, Report};
 use crate::explore::{self, Breach, Explorer, Finding, Outcome, Program, Searched, Witness};
@@ -94,6 +94,7 @@ impl Judge<'_, '_> {
             threads.iter().enumerate().map(steps).collect::<Result<_, _>>()?,
             self.model,
         );
+        program.may_wait = matches!(self.obligation.stopping, Stopping::Allowed(_));
         // The other obligations tell threads apart by their numbers.
         if self.obligation.has_sections() {
             program.closer = Some(threads.len() - 1);
@@ -118,6 +119,14 @@ impl Judge<'_, '_> {
         let (obligation, is_shown, hangs) =
             (self.obligation, AtomicBool::new(false), AtomicBool::new(false));
         let searched = self.visit(&self.program(ground)?, |run| {
+            static N: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+            static D: std::sync::OnceLock<Option<String>> = std::sync::OnceLock::new();
+            if let Some(d) = D.get_or_init(|| std::env::var("DUMP").ok())
+                && obligation.name.contains(d.as_str())
+                && N.fetch_add(1, Relaxed) == std::env::var("AT").unwrap().parse::<u64>().unwrap()
+            {
+                return true;
+            } // DEBUG
             if obligation.hangs(run) {
                 hangs.store(true, Relaxed);
                 return true;

@@ -196,7 +196,10 @@ impl Narrator<'_> {
         let Some(Ending::Waiting(wait)) = trace.ending else { return None };
         let own_loads = || self.accesses.iter().filter(|it| it.thread == thread && !it.is_store());
         let last_store = |load: &Access| {
-            let stores = self.accesses.iter().filter(|it| it.is_store() && load.precedes(it));
+            let stores = self
+                .accesses
+                .iter()
+                .filter(|it| it.is_store() && it.thread != thread && load.precedes(it));
             stores.reduce(|last, other| if last.precedes(other) { other } else { last })
         };
         let mut text = match wait {
@@ -220,13 +223,15 @@ impl Narrator<'_> {
                         places.join(" or ")
                     ),
                     None => {
-                        format!("{name} is in a loop that looks at nothing, and so never ends.")
+                        format!(
+                            "{name} is in a loop that looks at nothing that any thread stores to, and so never ends."
+                        )
                     }
                 }
             }
         };
         let is_plain = |load: &&Access| Hidden::at(load.transfer.bytes.start).is_none();
-        if let Some(load) = own_loads().rfind(is_plain) {
+        if let Some(load) = own_loads().rfind(is_plain).filter(|_| trace.round.is_some()) {
             let source = self.accesses.iter().find(|store| store.is_read_by(load));
             let hidden = source.and_then(|source| {
                 let earlier = self

@@ -137,6 +137,9 @@ impl<'a> Explorer<'a> {
             };
             match stop {
                 Some(Stop::Interrupted(Interruption::Learn(lesson))) => {
+                    if progress.steps > 20000 && std::env::var("DBG").is_ok() {
+                        eprintln!("  lesson after {progress:?} {lesson:x?}");
+                    } // DEBUG
                     self.knowledge.learn(lesson);
                     continue;
                 }

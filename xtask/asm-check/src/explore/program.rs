@@ -16,6 +16,8 @@ pub struct Program {
     pub alone: Option<usize>,
     /// The one that starts when all others have ended, and sees all that they did.
     pub closer: Option<usize>,
+    /// Whether it is no fault if threads keep each other from their ends.
+    pub may_wait: bool,
     pub rounds: Rounds,
     pub axioms: Axioms,
 }
@@ -29,6 +31,7 @@ impl Program {
             roles,
             alone: None,
             closer: None,
+            may_wait: false,
             rounds,
             axioms: Axioms::Of(model),
         }

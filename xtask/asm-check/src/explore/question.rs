@@ -60,6 +60,8 @@ pub struct Round {
     pub has_luck: bool,
     /// Whether the thread goes no further, even if another saw its stores.
     pub is_last: bool,
+    /// Whether it is not as it was after all, but has read something else.
+    pub has_drifted: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -112,6 +112,9 @@ fn array<'a>(cursor: &mut Cursor<'a>) -> Result<Option<(&'a str, u64)>, SyntaxEr
         error(cursor.line(), format!("an array has 1 to {MAX_ELEMENTS} elements"))
     })?;
     after.expect("]")?;
+    if after.is_at("=") {
+        return Err(error(after.line(), "an array starts as zeros, and takes no values"));
+    }
     *cursor = after;
     Ok(Some((name, length)))
 }

@@ -85,8 +85,9 @@ impl MemoryModel {
         // Small relations are much quicker to copy.
         Ok(match accesses.len() {
             0..=12 => self.allows_few(&Execution::<12>::of(accesses)),
-            13..=40 => self.allows_few(&Execution::<40>::of(accesses)),
-            41..=MAX_JUDGED => self.allows_few(&Execution::<MAX_JUDGED>::of(accesses)),
+            13..=28 => self.allows_few(&Execution::<28>::of(accesses)),
+            29..=60 => self.allows_few(&Execution::<60>::of(accesses)),
+            61..=MAX_JUDGED => self.allows_few(&Execution::<MAX_JUDGED>::of(accesses)),
             _ => return Err(Refusal::Limit(MAX_JUDGED, "accesses that are reordered together")),
         })
     }

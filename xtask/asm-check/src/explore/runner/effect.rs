@@ -8,10 +8,12 @@ use crate::memory_model::{Dependencies, Loads, members};
 
 /// What the thread last loaded from the location, or stored there.
 fn last_seen(history: History, location: u16) -> Option<Value> {
-    history.iter().rev().find_map(|(question, answer)| {
-        let access = question.access().filter(|access| access.event.location == location)?;
-        Some(if let Answer::Value(value) = answer { *value } else { access.value })
-    })
+    history.iter().rev().filter(|(_, answer)| *answer != Answer::Pending).find_map(
+        |(question, answer)| {
+            let access = question.access().filter(|access| access.event.location == location)?;
+            Some(if let Answer::Value(value) = answer { *value } else { access.value })
+        },
+    )
 }
 
 fn load_with<'a>(history: History<'a>, bit: Loads) -> Option<&'a Access> {
@@ -74,7 +76,16 @@ impl<'a> Runner<'a, '_> {
         is_last: bool,
     ) -> Round {
         let (has_load, has_luck) = (has_load(self.since(since)), has_luck(self.since(since)));
-        Round { since, site, wait, effect: self.effect(since), has_load, has_luck, is_last }
+        Round {
+            since,
+            site,
+            wait,
+            effect: self.effect(since),
+            has_load,
+            has_luck,
+            is_last,
+            has_drifted: false,
+        }
     }
 
     pub(super) fn last_round(&self, site: Pc, since: Moment) -> Question {

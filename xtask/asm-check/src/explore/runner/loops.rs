@@ -4,7 +4,7 @@ use super::effect::{has_load, has_luck};
 use super::{Notes, Runner, Script};
 use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
-use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Question};
+use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Question, Round};
 use crate::explore::{Lesson, Rounds};
 use crate::image::Pc;
 use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World};
@@ -19,7 +19,7 @@ const MAX_FORESEEN_INSTRUCTIONS: usize = 200_000;
 const SILENT_ROUNDS: u32 = 1100;
 /// How many rounds of one loop are gone on from, that another thread saw change memory and change
 /// it back.
-pub const CANCELLING_ROUNDS: u32 = 2;
+pub const CANCELLING_ROUNDS: u32 = 1;
 
 /// The thread, as a round began.
 #[derive(Clone)]
@@ -216,7 +216,7 @@ impl<'a> Runner<'a, '_> {
         if let Some(&(since, _)) = quiet.iter().find(|(_, differences)| differences.is_empty()) {
             let mut round = self.round(Some(pc), since, Wait::Spin, false);
             round.is_last =
-                round.effect == Effect::Cancels && tally.cancelling == CANCELLING_ROUNDS;
+                round.effect == Effect::Cancels && tally.cancelling >= CANCELLING_ROUNDS;
             self.ask(Question::Round(round))?;
             *(if round.effect == Effect::Cancels {
                 &mut tally.cancelling
@@ -225,6 +225,7 @@ impl<'a> Runner<'a, '_> {
             }) += 1;
             return Ok(());
         }
+        self.count_drift(pc, head, thread, earlier, tally)?;
         for (since, differences) in quiet.into_iter().filter(|_| !is_silent) {
             let unknown =
                 differences.iter().filter(|(_, id)| id.is_none()).map(|(local, _)| *local);
@@ -241,6 +242,39 @@ impl<'a> Runner<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Counts a round that takes back its changes, and differs from the last only in what it read.
+    fn count_drift(
+        &mut self,
+        pc: Pc,
+        head: &Head,
+        thread: &Thread,
+        earlier: &[Arrival],
+        tally: &mut Tally,
+    ) -> Result<(), Halt> {
+        let (last, stack) = (&earlier[0], thread.stack(self.context.machine));
+        let is_loaded = |(local, _): &(Local, _)| {
+            thread.locals.dependencies(&stack).any(|(own, _)| own == *local)
+        };
+        if self.effect(last.moment) != Effect::Cancels
+            || !self.differences(head, thread, &last.locals).iter().all(is_loaded)
+        {
+            return Ok(());
+        }
+        tally.cancelling += 1;
+        match earlier.get(1).filter(|_| tally.cancelling > CANCELLING_ROUNDS) {
+            // The last round may have found the lock free, but the one before it did not.
+            Some(before) => {
+                let round = self.round(Some(pc), before.moment, Wait::Spin, true);
+                Err(self.stop_at(Question::Round(Round {
+                    effect: Effect::Cancels,
+                    has_drifted: true,
+                    ..round
+                })))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Repeats the round with the same answers. What still changes then, changes by itself.

@@ -6,7 +6,7 @@ use super::{Decision, Runner};
 use crate::Refusal;
 use crate::explore::question::{Access, Answer, Passed, Question};
 use crate::explore::{Axioms, Lesson};
-use crate::interpret::{Halt, Origin, Passage, Slot, Touch, Value, lane_shift};
+use crate::interpret::{Halt, Hidden, Origin, Passage, Slot, Touch, Value, lane_shift};
 use crate::isa::Binary;
 use crate::memory_model::{
     Barriers, Dependencies, Event, Loads, Marks, Orders, Position, StatusSource,
@@ -75,8 +75,21 @@ impl Runner<'_, '_> {
         let units = touch.range().step_by(size).map(|at| at..at + size as u64);
         match units.clone().all(|unit| sharing.tile(&unit)) {
             true => Ok(true),
-            false => Err(self.stop_at(Question::Learn(Lesson::Shared(units.collect())))),
+            false => {
+                let units = units.chain(self.likely_shared(touch)).collect();
+                Err(self.stop_at(Question::Learn(Lesson::Shared(units))))
+            }
         }
+    }
+
+    /// What one client sleeps on, the others are likely to, and each lesson is a new start.
+    fn likely_shared(&self, touch: Touch) -> impl Iterator<Item = Range<u64>> {
+        let sleep =
+            Hidden::at(touch.address).filter(|(hidden, _)| matches!(hidden, Hidden::Sleep { .. }));
+        let threads = 0..self.context.program.closer.unwrap_or(0);
+        threads.filter_map(move |thread| {
+            Some(Touch { address: sleep?.0.address(thread), ..touch }.range())
+        })
     }
 
     /// The access's first event, but for what depends on its kind.

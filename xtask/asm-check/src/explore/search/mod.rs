@@ -9,6 +9,7 @@ mod pool;
 mod sections;
 mod state;
 mod stores;
+mod trial;
 mod twins;
 mod waits;
 
@@ -72,9 +73,14 @@ impl<'t> Worker<'t, '_> {
     /// Whether the graph is allowed, given that it was without the node.
     fn allows(&self, graph: &Graph<'t, Access>, id: Id) -> Result<bool, Refusal> {
         let Axioms::Of(model) = self.tree.program.axioms else { return Ok(true) };
-        let cycles = graph.cycles_through(id);
-        Ok(cycles.len() == 1
-            || model.allows(Vec::from_iter(cycles.iter().map(|&id| graph.placed(id))))?)
+        let mut cycles = graph.cycles_through(id);
+        if cycles.len() == 1 {
+            return Ok(true);
+        }
+        // What an update's store orders may depend on its load.
+        let partners = cycles.iter().filter_map(|&id| graph.nodes[id].partner());
+        cycles.extend(Vec::from_iter(partners.filter(|load| cycles.binary_search(load).is_err())));
+        model.allows(cycles.into_iter().map(|id| graph.placed(id)).collect())
     }
 
     fn step(&mut self, state: &mut State<'t>) -> Alive {
@@ -129,6 +135,10 @@ impl<'t> Worker<'t, '_> {
                     let own = state.sections.iter_mut().filter(|section| section.thread == thread);
                     own.for_each(|section| section.has_ended = true);
                     self.answer(state, thread, Answer::Done)?;
+                }
+                // It is the load itself that goes wrong, so what has run ahead of it stands.
+                Question::End(end) if let Ending::Faulted(site, Fault::Freed) = end.ending => {
+                    return Err(self.found(Finding::Fault(site, Fault::Freed), state, &[]));
                 }
                 Question::End(_)
                     if state.early.iter().any(|&id| state.graph.nodes[id].thread == thread) =>
