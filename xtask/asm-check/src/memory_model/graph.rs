@@ -181,11 +181,28 @@ impl<'a, T: AsRef<Event>> Graph<'a, T> {
     }
 
     /// The nodes that lie on a cycle with this one, of program order and communication. Every
-    /// model's relations are made of those, so nothing else can forbid the node.
+    /// model's relations are made of those, so nothing else can forbid the node. But an update's
+    /// load may order its store and lie on no cycle itself, so each brings the other along.
     pub fn cycles_through(&self, id: Id) -> Vec<Id> {
-        let after = self.reached(id, |position, rank| (position, rank));
+        let mut is_member = self.component(id);
+        if let Some(store) = self.nodes.iter().position(|node| node.partner() == Some(id)) {
+            is_member.iter_mut().zip(self.component(store)).for_each(|(own, other)| *own |= other);
+        }
+        if is_member.iter().filter(|&&is_member| is_member).count() > 1 {
+            for (store, node) in self.nodes.iter().enumerate() {
+                if let Some(load) = node.partner() {
+                    is_member[load] |= is_member[store];
+                }
+            }
+        }
+        (0..self.nodes.len()).filter(|&other| is_member[other]).collect()
+    }
+
+    fn component(&self, id: Id) -> Vec<bool> {
+        let mut after = self.reached(id, |position, rank| (position, rank));
         let before = self.reached(id, |position, rank| (!position, !rank));
-        (0..self.nodes.len()).filter(|&other| after[other] && before[other]).collect()
+        after.iter_mut().zip(before).for_each(|(after, before)| *after &= before);
+        after
     }
 
     /// What follows the node, by the orders that `key` gives positions and ranks.
