@@ -142,7 +142,15 @@ impl<const N: usize> Execution<N> {
     /// No store is the cause of a load that it must wait for. Most models say as much themselves.
     pub fn has_no_thin_air(&self) -> bool {
         let waits = self.pick_data | self.pick_ctrl | self.pick_addr.then(self.po.optional());
-        let waits = waits.to(self.stores) | self.pick_addr;
-        (waits | self.rf).is_acyclic()
+        // What depends on a store-conditional's success depends on its load.
+        let waits = waits | self.rmw.then(waits);
+        let seen = self.loads & !self.marked(Marks::NO_RETURN);
+        let acquires = self.loads & self.marked(Marks::ACQUIRE | Marks::WEAK_ACQUIRE);
+        let barriers =
+            self.fence.from(seen) | self.full_fence.from(self.loads) | self.po.from(acquires);
+        // A thread may read these stores of its own before they are done waiting.
+        let outwards = self.rmw | self.po.from(self.loads).to(self.marked(Marks::RELEASE));
+        let outwards = outwards.then(self.external(self.rf));
+        ((waits | barriers).to(self.stores) | self.pick_addr | outwards | self.rf).is_acyclic()
     }
 }
