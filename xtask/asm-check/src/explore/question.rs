@@ -19,6 +19,8 @@ pub struct Access {
     pub span: Range<u16>,
     /// The loads that a store takes effect after, on any machine of this kind.
     pub awaits: Loads,
+    /// Those that it waits for only before another thread reads it, as an update or a release does.
+    pub awaits_outwards: Loads,
     /// Whether it comes before an access that its thread has made already.
     pub is_inserted: bool,
 }

@@ -103,7 +103,15 @@ impl Runner<'_, '_> {
         ordering.barriers.addressing |= touch.from.picked;
         ordering.held |= touch.from.picked;
         let span = span.start as u16..span.end as u16;
-        Access { event, site: origin.site, value: 0.into(), span, awaits: 0, is_inserted: false }
+        Access {
+            event,
+            site: origin.site,
+            value: 0.into(),
+            span,
+            awaits: 0,
+            awaits_outwards: 0,
+            is_inserted: false,
+        }
     }
 
     /// How many bits up in the access a location lies, and its own bits.
@@ -168,8 +176,8 @@ impl Runner<'_, '_> {
         let has_bit = touch.marks.contains(Marks::EXCLUSIVE)
             && self.context.machine.dependence.status == StatusSource::Store;
         let ordering = &self.path.ordering;
-        let earlier = if is_release { ordering.numbered } else { ordering.held };
-        let firm = earlier
+        let released = if is_release { ordering.numbered } else { 0 };
+        let firm = ordering.held
             | origin.control.picked
             | value.from.picked
             | if has_bit { partners } else { 0 };
@@ -178,6 +186,7 @@ impl Runner<'_, '_> {
         for location in access.span.clone() {
             access.event.bit = if has_bit { self.path.ordering.next_bit()? } else { 0 };
             access.event.partner = partners & partners.wrapping_neg();
+            access.awaits_outwards = released | access.event.partner;
             (partners, bits) = (partners ^ access.event.partner, bits | access.event.bit);
             let (shift, size) = self.lanes(touch, location);
             let is_whole = access.span.len() == 1;

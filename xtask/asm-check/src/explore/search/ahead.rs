@@ -22,7 +22,7 @@ impl<'t> Worker<'t, '_> {
     fn step_ahead(&mut self, state: &mut State<'t>, thread: u8) -> Result<Option<bool>, Stop> {
         let mut node = state.cursors[usize::from(thread)];
         let (mut ready, mut ready_bits) = (Vec::<&Access>::new(), 0);
-        // The stores of updates that wait only for their own loads, which their thread may read.
+        // The stores that only their own thread may read so far.
         let (mut pending, mut forwardable) = (0, Vec::<&Access>::new());
         loop {
             let made = node.question.access().and_then(|access| state.early_node(thread, access));
@@ -36,12 +36,12 @@ impl<'t> Worker<'t, '_> {
                     }
                     (Answer::Pending, 0)
                 }
-                (Question::Store(store), None) if store.event.partner & pending == 0 => {
+                (Question::Store(store), None) if store.awaits_outwards & pending == 0 => {
                     return self.store(state, thread, store, true).map(Some);
                 }
                 (Question::Store(store), None) => {
                     forwardable.push(store);
-                    (Answer::Done, store.event.partner)
+                    (Answer::Done, store.awaits_outwards & pending)
                 }
                 (Question::Store(_) | Question::Enter(..) | Question::Leave, _) => {
                     (Answer::Done, 0)

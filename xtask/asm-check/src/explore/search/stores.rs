@@ -62,7 +62,7 @@ impl<'t> Worker<'t, '_> {
 
         // Causes come before their effects, so one pass backwards finds them all.
         let (mut awaited, mut is_cause) = ([0; MAX_THREADS], vec![false; nodes.len()]);
-        awaited[usize::from(thread)] = store.awaits | store.event.partner;
+        awaited[usize::from(thread)] = store.awaits | store.awaits_outwards;
         for (id, node) in nodes.iter().enumerate().skip(first).rev() {
             let own = usize::from(node.thread);
             is_cause[id] |= node.access.event.bit & awaited[own] != 0;
@@ -70,10 +70,9 @@ impl<'t> Worker<'t, '_> {
                 awaited[own] |= node.access.awaits;
             } else if let Some(source) = node.source().filter(|_| is_cause[id]) {
                 is_cause[source] = true;
-                // Its own thread may read an update's store before that update's load is done.
                 if nodes[source].thread != node.thread {
                     awaited[usize::from(nodes[source].thread)] |=
-                        nodes[source].access.event.partner;
+                        nodes[source].access.awaits_outwards;
                 }
             }
         }
