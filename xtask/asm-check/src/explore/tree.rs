@@ -13,6 +13,7 @@ use super::runner::{Context, Notes, Snapshot};
 use super::{Knowledge, Lesson, Program};
 use crate::Refusal;
 use crate::interpret::{Machine, Moment, Value};
+use crate::memory_model::Loads;
 
 const MAX_NODES: usize = 400_000;
 
@@ -21,6 +22,8 @@ pub struct Node {
     pub moment: Moment,
     /// What the thread passed since its last question.
     pub passed: Vec<Passed>,
+    /// The loads so far that let a conditional step happen. Had they not, less might wait for them.
+    pub enabling: Loads,
     /// The same for two threads that had the same answers.
     pub history: u64,
     /// To its parent's question.
@@ -132,7 +135,7 @@ impl<'t> Gardener<'t, '_> {
         history.reverse();
         let context =
             Context { machine: self.machine, program: tree.program, knowledge: tree.knowledge };
-        let (question, passed, resume) = context.resume(from, &history, &mut self.notes);
+        let (question, passed, enabling, resume) = context.resume(from, &history, &mut self.notes);
         let key = match answer {
             Answer::Value(value) => value.bits,
             Answer::Option(option) => option.into(),
@@ -142,6 +145,7 @@ impl<'t> Gardener<'t, '_> {
             question,
             moment: history.len(),
             passed,
+            enabling,
             history: FxBuildHasher.hash_one((parent.map(|parent| parent.history), key)),
             answer,
             index,

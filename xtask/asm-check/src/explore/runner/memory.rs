@@ -29,6 +29,8 @@ pub struct Ordering {
     held: Loads,
     /// Those that have no store yet.
     pub pending: Loads,
+    /// Those that let a conditional step happen. Had they not, less might wait for them.
+    pub enabling: Loads,
 }
 
 impl Ordering {
@@ -175,7 +177,12 @@ impl Runner<'_, '_> {
         let is_release = touch.marks.contains(Marks::RELEASE) && self.barriers_count();
         let has_bit = touch.marks.contains(Marks::EXCLUSIVE)
             && self.context.machine.dependence.status == StatusSource::Store;
-        let ordering = &self.path.ordering;
+        let ordering = &mut self.path.ordering;
+        if touch.marks.contains(Marks::ATOMIC) {
+            // It may be a compare-and-swap.
+            ordering.enabling |=
+                value.from.picked & !(partners | ordering.held | origin.control.picked);
+        }
         let released = if is_release { ordering.numbered } else { 0 };
         let firm = ordering.held
             | origin.control.picked

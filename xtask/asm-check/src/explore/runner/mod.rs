@@ -19,6 +19,7 @@ use crate::interpret::{
     Deed, Fault, Halt, Luck, Machine, Moment, Moved, Need, Private, Thread, Value, World,
 };
 use crate::isa::{Binary, mask};
+use crate::memory_model::Loads;
 use crate::{Refusal, Unsupported};
 
 const MAX_INSTRUCTIONS: u64 = 20_000_000;
@@ -107,14 +108,14 @@ impl<'a, 'm> Context<'a, 'm> {
         Runner { context: self, history, script, path, notes, passed, question: None }
     }
 
-    /// The question after `history`, what the thread passed on the way there from the last one, and
-    /// a place to start from next time.
+    /// The question after `history`, what the thread passed on the way there from the last one, its
+    /// enabling loads, and a place to start from next time.
     pub fn resume(
         self,
         from: &Arc<Snapshot>,
         history: History<'a>,
         notes: &'a mut Notes,
-    ) -> (Question, Vec<Passed>, Arc<Snapshot>) {
+    ) -> (Question, Vec<Passed>, Loads, Arc<Snapshot>) {
         let Snapshot { mut thread, path } = Snapshot::clone(from);
         let (mut runner, mut latest) = (self.runner(path, history, notes), None);
         let question = loop {
@@ -125,7 +126,12 @@ impl<'a, 'm> Context<'a, 'm> {
                 break question;
             }
         };
-        (question, runner.passed, latest.map_or_else(|| from.clone(), Arc::new))
+        (
+            question,
+            runner.passed,
+            runner.path.ordering.enabling,
+            latest.map_or_else(|| from.clone(), Arc::new),
+        )
     }
 
     /// Runs the thread's steps once more, with no other thread and no choice. Returns how they

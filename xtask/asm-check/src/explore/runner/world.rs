@@ -129,6 +129,9 @@ impl World for Runner<'_, '_> {
         if !is_branch && self.is_pending(condition) {
             return Ok(self.pick(2, Choice::Speculation)? == 1);
         }
+        if !is_branch && condition.is_true() != Some(false) {
+            self.path.ordering.enabling |= condition.from.picked;
+        }
         let Some(holds) = condition.is_true() else {
             self.need(condition, Need::Roughly)?;
             self.notes.note_condition(site, None);

@@ -6,7 +6,7 @@ use super::state::{Alternative, serial};
 use super::{Alive, State, Stop, Worker};
 use crate::explore::question::{Access, Answer, Effect, Question};
 use crate::explore::tree::Node;
-use crate::memory_model::{Id, Rank};
+use crate::memory_model::{Id, Loads, Rank};
 
 /// A store that a load may read.
 struct Source<'t> {
@@ -116,6 +116,15 @@ impl<'t> Worker<'t, '_> {
     fn can_run_ahead(&mut self, cursor: Option<&'t Node>) -> Result<bool, Stop> {
         let next = cursor.map(|cursor| self.gardener.child(cursor, Answer::Pending)).transpose()?;
         Ok(next.is_none_or(|next| !matches!(next.question, Question::Blocked(_))))
+    }
+
+    /// What waits for these loads here says nothing of what would, had they read another store.
+    pub(super) fn open_enabling(&mut self, state: &mut State<'t>, thread: u8, loads: Loads) {
+        let nodes = &state.graph.nodes;
+        let opened = state.alternatives.extract_if(.., |it| {
+            nodes[it.load].thread == thread && nodes[it.load].access.event.bit & loads != 0
+        });
+        self.stack.extend(opened.filter_map(|it| it.state.lock().unwrap().take()));
     }
 
     /// Drops a state for what `thread` has just read. What the others would have done is then left

@@ -84,6 +84,9 @@ impl<'t> Worker<'t, '_> {
             if self.tree.is_unstarted(state, thread) {
                 continue;
             }
+            if node.enabling != 0 {
+                self.open_enabling(state, thread, node.enabling);
+            }
             if let Some(access) = node.question.access()
                 && !state.early.is_empty()
                 && let Some(is_alive) = self.catch_up(state, thread, access)?
