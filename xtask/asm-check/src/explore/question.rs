@@ -19,6 +19,8 @@ pub struct Access {
     pub span: Range<u16>,
     /// The loads that a store takes effect after, on any machine of this kind.
     pub awaits: Loads,
+    /// Those that it waits for only before another thread reads it, as an update or a release does.
+    pub awaits_outwards: Loads,
     /// Whether it comes before an access that its thread has made already.
     pub is_inserted: bool,
 }
@@ -148,6 +150,8 @@ pub struct Checkpoint {
 #[derive(Default)]
 pub struct Stretch {
     pub passed: Vec<Passed>,
+    /// The loads so far that let a conditional step happen.
+    pub enabling: Loads,
     /// The last one.
     pub checkpoint: Option<Box<Checkpoint>>,
 }

@@ -13,6 +13,7 @@ use super::runner::{Context, Notes, Snapshot};
 use super::{Knowledge, Lesson, Program};
 use crate::Refusal;
 use crate::interpret::{Machine, Moment, Value};
+use crate::memory_model::Loads;
 
 const MAX_NODES: usize = 400_000;
 
@@ -23,6 +24,8 @@ pub struct Node {
     pub passed: Vec<Passed>,
     pub checkpoint: Option<Box<Checkpoint>>,
     pub is_detour: OnceLock<bool>,
+    /// The loads so far that let a conditional step happen. Had they not, less might wait for them.
+    pub enabling: Loads,
     /// The same for two threads that had the same answers.
     pub history: u64,
     /// To its parent's question.
@@ -134,7 +137,7 @@ impl<'t> Gardener<'t, '_> {
         history.reverse();
         let context =
             Context { machine: self.machine, program: tree.program, knowledge: tree.knowledge };
-        let (question, Stretch { passed, checkpoint }, resume) =
+        let (question, Stretch { passed, checkpoint, enabling }, resume) =
             context.resume(from, &history, &mut self.notes);
         let key = match answer {
             Answer::Value(value) => value.bits,
@@ -147,6 +150,7 @@ impl<'t> Gardener<'t, '_> {
             passed,
             checkpoint,
             is_detour: OnceLock::new(),
+            enabling,
             history: FxBuildHasher.hash_one((parent.map(|parent| parent.history), key)),
             answer,
             index,

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::Unsupported;
 use crate::image::{Destination, Pc, Step};
-use crate::isa::{DelaySlot, Expr, Op, Reg};
+use crate::isa::{DelaySlot, Expr, Op, Reg, T};
 use crate::memory_model::{Dependencies, Orders};
 
 /// How control left an instruction.
@@ -230,7 +230,9 @@ impl<W: World> Stepper<'_, W> {
     }
 
     pub(super) fn set(&mut self, register: Reg, value: Value) {
-        self.thread.set(register, value.depending(self.condition.only_picked()));
+        // An address that passes through a scratch register does not wait for the condition.
+        let condition = if T.contains(&register) { Dependencies::NONE } else { self.condition };
+        self.thread.set(register, value.depending(condition.only_picked()));
     }
 
     pub(super) fn evaluate(&mut self, expression: &Expr) -> Value {

@@ -29,6 +29,10 @@ pub struct Ordering {
     held: Loads,
     /// Those that have no store yet.
     pub pending: Loads,
+    /// Those that let a conditional step happen. Had they not, less might wait for them.
+    pub enabling: Loads,
+    /// The locations whose last store was left out for its value, and the loads that that waits for.
+    unknown: Vec<(u16, Loads)>,
 }
 
 impl Ordering {
@@ -116,7 +120,15 @@ impl Runner<'_, '_> {
         ordering.barriers.addressing |= touch.from.picked;
         ordering.held |= touch.from.picked;
         let span = span.start as u16..span.end as u16;
-        Access { event, site: origin.site, value: 0.into(), span, awaits: 0, is_inserted: false }
+        Access {
+            event,
+            site: origin.site,
+            value: 0.into(),
+            span,
+            awaits: 0,
+            awaits_outwards: 0,
+            is_inserted: false,
+        }
     }
 
     /// How many bits up in the access a location lies, and its own bits.
@@ -143,8 +155,15 @@ impl Runner<'_, '_> {
 
     pub(super) fn load_pieces(&mut self, origin: Origin, touch: Touch) -> Result<Value, Halt> {
         let (mut access, mut whole, mut bits) = (self.access(origin, touch), Value::from(0), 0);
+        let unknown = self.path.ordering.unknown.iter().filter(|(at, _)| access.span.contains(at));
+        let awaited = unknown.fold(0, |all, (_, loads)| all | loads);
         for location in access.span.clone() {
             let bit = self.path.ordering.next_bit()?;
+            if awaited != 0 {
+                // It reads that store or a later one, and so waits for as much.
+                (whole, bits) = (Value::UNKNOWN, bits | bit | awaited);
+                continue;
+            }
             (access.event.location, access.event.bit, bits) = (location, bit, bits | bit);
             let piece = match self.ask(Question::Load(Box::new(access.clone())))? {
                 Answer::Value(value) => value,
@@ -180,17 +199,27 @@ impl Runner<'_, '_> {
         let is_release = touch.marks.contains(Marks::RELEASE) && self.barriers_count();
         let has_bit = touch.marks.contains(Marks::EXCLUSIVE)
             && self.context.machine.dependence.status == StatusSource::Store;
-        let ordering = &self.path.ordering;
-        let earlier = if is_release { ordering.numbered } else { ordering.held };
-        let firm = earlier
+        let ordering = &mut self.path.ordering;
+        if touch.marks.contains(Marks::ATOMIC) {
+            // It may be a compare-and-swap.
+            ordering.enabling |=
+                value.from.picked & !(partners | ordering.held | origin.control.picked);
+        }
+        let released = if is_release { ordering.numbered } else { 0 };
+        let firm = ordering.held
             | origin.control.picked
             | value.from.picked
             | if has_bit { partners } else { 0 };
         let (missing, mut bits) = (firm & ordering.pending, 0);
+        ordering.unknown.retain(|(at, _)| !access.span.contains(at));
+        if let loads @ 1.. = value.from.picked & ordering.pending {
+            ordering.unknown.extend(access.span.clone().map(|at| (at, loads)));
+        }
         (access.event.is_store, access.event.data, access.awaits) = (true, value.from, firm);
         for location in access.span.clone() {
             access.event.bit = if has_bit { self.path.ordering.next_bit()? } else { 0 };
             access.event.partner = partners & partners.wrapping_neg();
+            access.awaits_outwards = released | access.event.partner;
             (partners, bits) = (partners ^ access.event.partner, bits | access.event.bit);
             let (shift, size) = self.lanes(touch, location);
             let is_whole = access.span.len() == 1;

@@ -107,7 +107,7 @@ impl<'a, 'm> Context<'a, 'm> {
         Runner { context: self, history, script, path, notes, stretch, question: None }
     }
 
-    /// The question after `history`, what the thread passed on the way there from the last one, and
+    /// The question after `history`, what the thread did on the way there from the last one, and
     /// a place to start from next time.
     pub fn resume(
         self,
@@ -125,7 +125,8 @@ impl<'a, 'm> Context<'a, 'm> {
                 break question;
             }
         };
-        (question, runner.stretch, latest.map_or_else(|| from.clone(), Arc::new))
+        let stretch = Stretch { enabling: runner.path.ordering.enabling, ..runner.stretch };
+        (question, stretch, latest.map_or_else(|| from.clone(), Arc::new))
     }
 
     /// Runs the thread's steps once more, with no other thread and no choice. Returns how they

@@ -73,13 +73,10 @@ impl<'t> Worker<'t, '_> {
     /// Whether the graph is allowed, given that it was without the node.
     fn allows(&self, graph: &Graph<'t, Access>, id: Id) -> Result<bool, Refusal> {
         let Axioms::Of(model) = self.tree.program.axioms else { return Ok(true) };
-        let mut cycles = graph.cycles_through(id);
+        let cycles = graph.cycles_through(id);
         if cycles.len() == 1 {
             return Ok(true);
         }
-        // What an update's store orders may depend on its load.
-        let partners = cycles.iter().filter_map(|&id| graph.nodes[id].partner());
-        cycles.extend(Vec::from_iter(partners.filter(|load| cycles.binary_search(load).is_err())));
         model.allows(cycles.into_iter().map(|id| graph.placed(id)).collect())
     }
 
@@ -89,6 +86,9 @@ impl<'t> Worker<'t, '_> {
             let node = state.cursors[usize::from(thread)];
             if self.tree.is_unstarted(state, thread) {
                 continue;
+            }
+            if node.enabling != 0 {
+                self.open_enabling(state, thread, node.enabling);
             }
             if self.gardener.is_detour(node)? {
                 return Ok(self.abandon(state, thread));
