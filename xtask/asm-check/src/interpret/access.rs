@@ -289,7 +289,7 @@ impl<W: World> Stepper<'_, W> {
             }
             // The result is known without waiting for the load, and the store waits for the compare.
             self.set(old, Value { from: loaded.from.only_picked(), ..loaded });
-            stored = stored.depending(expected.from.only_picked());
+            stored = stored.depending(equal.from.only_picked());
         }
         self.store_to(place, touch, stored, if is_shared { loaded.from.computed } else { 0 })
             .map(drop)

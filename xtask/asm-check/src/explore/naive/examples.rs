@@ -54,3 +54,9 @@ fn a_swap_waits_for_the_store_conditional_that_it_expects() {
     let second = "lw s0,0(t1); sw s0,8(t1)";
     assert_same(MemoryModel::Rvwmo, [first, second]);
 }
+
+#[test]
+fn a_swaps_store_is_not_read_before_its_compare() {
+    let first = "mov w1,#1; cas w8,w1,[x6]; ldr w9,[x6]; str w9,[x6,#8]";
+    assert_same(MemoryModel::Armv8, [first, "ldr w8,[x6,#8]; stlr wzr,[x6]"]);
+}
