@@ -119,14 +119,6 @@ impl Judge<'_, '_> {
         let (obligation, is_shown, hangs) =
             (self.obligation, AtomicBool::new(false), AtomicBool::new(false));
         let searched = self.visit(&self.program(ground)?, |run| {
-            static N: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
-            static D: std::sync::OnceLock<Option<String>> = std::sync::OnceLock::new();
-            if let Some(d) = D.get_or_init(|| std::env::var("DUMP").ok())
-                && obligation.name.contains(d.as_str())
-                && N.fetch_add(1, Relaxed) == std::env::var("AT").unwrap().parse::<u64>().unwrap()
-            {
-                return true;
-            } // DEBUG
             if obligation.hangs(run) {
                 hangs.store(true, Relaxed);
                 return true;

@@ -32,7 +32,7 @@ pub use self::setting::MAX_BYTES;
 pub(crate) use self::setting::{Setting, thread_name};
 pub use crate::explore::{Effort, Progress};
 use crate::explore::{Explorer, Returns, Trace};
-use crate::image::{Code, Image, OpaqueCalls, Pc, Survey, Sweep};
+use crate::image::{Code, Image, OpaqueCalls, Pc, Settled, Survey, Sweep};
 use crate::interpret::{self, Machine};
 use crate::isa::Op;
 use crate::{MemoryModel, Refusal, Unsupported};
@@ -61,7 +61,7 @@ pub(crate) fn survey<'a>(code: &'a Code<'a>) -> Survey<'a> {
         follows_calls: true,
         sweep: Sweep::JumpTables,
         assumed: &|_, _| None,
-        settled: &|_| None,
+        settled: &|_| Settled::default(),
     }
 }
 
@@ -115,7 +115,6 @@ impl<'a> Subject<'a> {
             );
             explorer.knowledge.sharing = learnt.remove(&key).unwrap_or_default();
             let before = report.progress.steps;
-            let (t0, e0) = (std::time::Instant::now(), report.progress.executions); // DEBUG
             let mut judge = Judge {
                 explorer: &mut explorer,
                 model: self.memory_model,
@@ -137,15 +136,6 @@ impl<'a> Subject<'a> {
                 sharing: sharing.clone(),
                 steps,
             });
-            if std::env::var("DBG").is_ok() && t0.elapsed().as_millis() > 30 {
-                eprintln!(
-                    "{:?} {} steps {} execs {}",
-                    t0.elapsed(),
-                    steps,
-                    report.progress.executions - e0,
-                    obligation.name
-                );
-            } // DEBUG
             learnt.insert(key, sharing);
         }
         report.has_split_access = explorer.notes.has_pieces && !self.memory_model.has_mixed_sizes();

@@ -21,11 +21,12 @@ use self::knowledge::Lesson;
 pub use self::knowledge::{Knowledge, Loops, Sharing};
 pub use self::outcome::{Act, Doing, Outcome, Trace, Transfer, Witness};
 pub use self::program::{Axioms, Program, Returns, Rounds, Side, Step};
+use self::question::Answer;
 pub use self::question::Ending;
 pub use self::runner::{CANCELLING_ROUNDS, Notes};
 use self::search::Stop;
 pub use self::search::{Breach, Visitor};
-use self::tree::{Interruption, Tree};
+use self::tree::{Gardener, Interruption, Tree};
 use crate::image::Pc;
 use crate::interpret::{Fault, Machine};
 use crate::memory_model::MAX_THREADS;
@@ -113,6 +114,23 @@ impl<'a> Explorer<'a> {
         }
     }
 
+    fn learn(&mut self, program: &Program, lesson: Lesson, thread: usize, answers: &[Answer]) {
+        let mut next = Some(lesson);
+        while let Some(lesson) = next.take() {
+            // The answers would be to other questions now.
+            let is_of_memory = matches!(lesson, Lesson::Shared(_) | Lesson::Spawn(..));
+            self.knowledge.learn(lesson);
+            if !is_of_memory {
+                let tree = &Tree::new(self.machine, program, &self.knowledge);
+                let mut gardener =
+                    Gardener { tree, machine: self.machine, notes: Notes::default() };
+                if let Err(Interruption::Learn(lesson, ..)) = gardener.rehearse(thread, answers) {
+                    next = Some(lesson);
+                }
+            }
+        }
+    }
+
     /// With a loop that reached its bound.
     fn search_within(
         &mut self,
@@ -136,11 +154,8 @@ impl<'a> Explorer<'a> {
                 progress,
             };
             match stop {
-                Some(Stop::Interrupted(Interruption::Learn(lesson))) => {
-                    if progress.steps > 20000 && std::env::var("DBG").is_ok() {
-                        eprintln!("  lesson after {progress:?} {lesson:x?}");
-                    } // DEBUG
-                    self.knowledge.learn(lesson);
+                Some(Stop::Interrupted(Interruption::Learn(lesson, thread, answers))) => {
+                    self.learn(program, lesson, thread, &answers);
                     continue;
                 }
                 Some(Stop::Interrupted(Interruption::Refused(refusal))) => {

@@ -8,14 +8,15 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::question::{Answer, Checkpoint, Passed, Question, Stretch};
+use super::question::{Answer, Checkpoint, Effect, Passed, Question, Stretch};
 use super::runner::{Context, Notes, Snapshot};
 use super::{Knowledge, Lesson, Program};
 use crate::Refusal;
 use crate::interpret::{Machine, Moment, Value};
 use crate::memory_model::Loads;
 
-const MAX_NODES: usize = 400_000;
+const MAX_NODES: usize = 1_000_000;
+const REHEARSED: usize = 8;
 
 pub struct Node {
     pub question: Question,
@@ -40,7 +41,8 @@ pub struct Node {
 
 /// Why a search cannot go on as it is.
 pub enum Interruption {
-    Learn(Lesson),
+    /// With the thread that showed it, and the answers that it had had.
+    Learn(Lesson, usize, Vec<Answer>),
     Refused(Refusal),
 }
 
@@ -95,7 +97,7 @@ impl<'p> Tree<'p> {
 impl<'t> Gardener<'t, '_> {
     pub fn root(&mut self, thread: usize) -> Result<&'t Node, Interruption> {
         let start = Arc::new(Snapshot::new(self.machine, thread));
-        self.grow(None, Answer::Done, &start).and_then(Self::unless_lesson)
+        self.grow(None, Answer::Done, &start).and_then(|root| self.unless_lesson(root))
     }
 
     pub fn child(&mut self, parent: &'t Node, answer: Answer) -> Result<&'t Node, Interruption> {
@@ -107,17 +109,54 @@ impl<'t> Gardener<'t, '_> {
             // Another worker may have got there first.
             let node = &self.tree.nodes[*link.get_or_init(|| grown.expect("it was empty"))];
             if node.answer == answer {
-                return Self::unless_lesson(node);
+                return self.unless_lesson(node);
             }
             link = &node.sibling;
         }
     }
 
-    fn unless_lesson(node: &Node) -> Result<&Node, Interruption> {
-        match &node.question {
-            Question::Learn(lesson) => Err(Interruption::Learn(lesson.clone())),
-            _ => Ok(node),
+    fn unless_lesson(&self, node: &'t Node) -> Result<&'t Node, Interruption> {
+        let Question::Learn(lesson) = &node.question else { return Ok(node) };
+        let mut answers =
+            Vec::from_iter(self.tree.ancestors(node).take(node.moment).map(|it| it.answer));
+        answers.reverse();
+        Err(Interruption::Learn(lesson.clone(), node.resume.thread_number(), answers))
+    }
+
+    /// Gives a thread `answers`, and then for a while what it last saw. One lesson about a loop
+    /// leads to the next, and the search may take long to get there again.
+    pub fn rehearse(&mut self, thread: usize, answers: &[Answer]) -> Result<(), Interruption> {
+        let (mut node, mut seen) = (self.root(thread)?, self.tree.initial.clone());
+        for given in answers.iter().copied().map(Some).chain([None; REHEARSED]) {
+            let answer = match (&node.question, given) {
+                (Question::Load(_), Some(answer @ Answer::Value(_))) => answer,
+                (Question::Load(load), None) => {
+                    Answer::Value(seen[usize::from(load.event.location)])
+                }
+                (&Question::Choice { count, .. }, Some(Answer::Option(option)))
+                    if option < count =>
+                {
+                    Answer::Option(option)
+                }
+                (Question::Fact(_), Some(answer @ Answer::Option(0 | 1))) => answer,
+                (
+                    Question::Store(_) | Question::Enter(..) | Question::Leave,
+                    Some(Answer::Done) | None,
+                ) => Answer::Done,
+                (Question::Round(round), Some(Answer::Done))
+                    if !round.is_last && round.effect != Effect::None =>
+                {
+                    Answer::Done
+                }
+                _ => break,
+            };
+            if let Some(access) = node.question.access() {
+                let value = if let Answer::Value(value) = answer { value } else { access.value };
+                seen[usize::from(access.event.location)] = value;
+            }
+            node = self.child(node, answer)?;
         }
+        Ok(())
     }
 
     fn grow(

@@ -28,7 +28,7 @@ pub use self::code::{Opaque, OpaqueCalls};
 use self::debug::{DebugInfo, Part};
 use self::disassembly::Placed;
 pub use self::elf::{Header, LoadError};
-pub(crate) use self::flow::{Flow, Known, Survey, Sweep};
+pub(crate) use self::flow::{Flow, Known, Settled, Survey, Sweep};
 use self::link::Linker;
 use self::members::Members;
 use self::memory::Memory;

@@ -19,7 +19,7 @@ pub enum Place {
     Client,
     Image(Read),
     /// Somewhere in a table.
-    Anywhere(Traits),
+    Anywhere,
 }
 
 impl<W: World> Stepper<'_, W> {
@@ -31,13 +31,19 @@ impl<W: World> Stepper<'_, W> {
     ) -> Result<(Place, Touch), Halt> {
         let (machine, bytes) = (self.machine, access.bytes);
         let pointer = self.evaluate(&access.address).low(machine.word_bits());
-        let touch = Touch { address: pointer.bits, bytes, marks, from: pointer.from };
+        let touch = Touch {
+            address: pointer.bits,
+            bytes,
+            marks,
+            from: pointer.from,
+            traits: pointer.traits,
+        };
         let is_lookup = pointer.provenance == Provenance::Index && !may_store;
         self.world.need(pointer, if is_lookup { Need::Roughly } else { Need::Exactly })?;
         if pointer.unknown != 0 {
             return match pointer.provenance {
                 Provenance::Garbage => Err(self.fault(Fault::GarbagePointer)),
-                Provenance::Index => Ok((Place::Anywhere(pointer.traits), touch)),
+                Provenance::Index => Ok((Place::Anywhere, touch)),
                 _ => Err(self.refuse(Unsupported::UnknownAddress)),
             };
         }
@@ -111,7 +117,7 @@ impl<W: World> Stepper<'_, W> {
             {
                 0.into()
             }
-            Place::Image(Read::Constant(bits)) => bits.into(),
+            Place::Image(Read::Constant(bits)) => Value::from(bits).with(touch.traits),
             Place::Image(_)
                 if let Some(flag) = flags.iter().find(|flag| flag.contains(&address)) =>
             {
@@ -129,7 +135,7 @@ impl<W: World> Stepper<'_, W> {
             Place::Client | Place::Image(_) => {
                 self.load_private(address, bytes).with(Traits::SETTING)
             }
-            Place::Anywhere(traits) => Value::arbitrary(address).with(traits),
+            Place::Anywhere => Value::arbitrary(address).with(touch.traits),
         };
         match value.provenance {
             Provenance::Freed => Err(self.fault(Fault::Freed)),
@@ -168,7 +174,7 @@ impl<W: World> Stepper<'_, W> {
             Place::Shared => return self.world.store(self.origin(), touch, value, partner),
             Place::Own => self.check_callers_frame(address, bytes, value)?,
             Place::Image(Read::Constant(_)) => return Err(self.fault(Fault::ReadOnly)),
-            Place::Anywhere(_) => return Err(self.refuse(Unsupported::UnmodelledStore)),
+            Place::Anywhere => return Err(self.refuse(Unsupported::UnmodelledStore)),
             // Only a thread that is alone gets here.
             Place::Client | Place::Image(_) => {}
         }
@@ -197,7 +203,7 @@ impl<W: World> Stepper<'_, W> {
         marks: Marks,
     ) -> Result<(Place, Touch), Halt> {
         match self.place(access, marks, true)? {
-            (Place::Anywhere(_), _) => Err(self.refuse(Unsupported::UnmodelledAtomic)),
+            (Place::Anywhere, _) => Err(self.refuse(Unsupported::UnmodelledAtomic)),
             found => Ok(found),
         }
     }

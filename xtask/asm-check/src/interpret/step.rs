@@ -174,6 +174,7 @@ impl<W: World> Stepper<'_, W> {
             }
             None => return Err(self.refuse(Unsupported::UnknownJump)),
         };
+        self.world.note_jump(site, to);
         if self.is_client(pointer) {
             return self.return_to_client();
         }

@@ -129,6 +129,11 @@ impl Value {
         bare(self) == bare(other)
     }
 
+    /// Whether memory that no thread stores to went into it, and no shared memory.
+    pub fn is_setting(self) -> bool {
+        self.traits.contains(Traits::SETTING) && self.from.picked == 0
+    }
+
     pub fn depending(self, on: Dependencies) -> Self {
         Self { from: self.from | on, ..self }
     }

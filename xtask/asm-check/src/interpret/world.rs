@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Assumption, Ground, Halt, Value};
+use super::{Assumption, Ground, Halt, Traits, Value};
 use crate::image::Pc;
 use crate::memory_model::{Barriers, Dependencies, Loads, Marks, Orders, Position};
 
@@ -14,11 +14,18 @@ pub struct Touch {
     pub marks: Marks,
     /// What the address was computed from.
     pub from: Dependencies,
+    pub traits: Traits,
 }
 
 impl Touch {
     pub fn plain(address: u64, bytes: u32) -> Self {
-        Self { address, bytes, marks: Marks::empty(), from: Dependencies::NONE }
+        Self {
+            address,
+            bytes,
+            marks: Marks::empty(),
+            from: Dependencies::NONE,
+            traits: Traits::empty(),
+        }
     }
 
     pub fn is_aligned(self) -> bool {
@@ -103,6 +110,7 @@ pub trait World {
     fn need(&mut self, value: Value, need: Need) -> Result<(), Halt>;
     /// Whether `condition` holds. If it is no branch's, it governs only its own instruction.
     fn decide(&mut self, site: Pc, condition: Value, is_branch: bool) -> Result<bool, Halt>;
+    fn note_jump(&mut self, site: Pc, to: Value);
     /// One of `count` options, each of which will be tried.
     fn choose(&mut self, count: usize) -> Result<usize, Halt>;
     /// Which of its `ways` it happens in, if it does.

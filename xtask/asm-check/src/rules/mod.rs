@@ -65,7 +65,9 @@ impl Rules<'_> {
         let (code, entries) =
             (Code::new(subject.image, subject.opaque)?, subject.image.entries(symbols)?);
         // Only a whole search shows that nothing can change a setting.
-        let settled = &|pc| report.notes.settled(pc).filter(|_| report.refusal.is_none());
+        let settled = &|pc| {
+            if report.refusal.is_none() { report.notes.settled(pc) } else { Default::default() }
+        };
         let survey = Survey { settled, ..survey(&code) };
         let mut flow = survey.from(entries.clone())?;
         // Such as a function that is called through a variable.

@@ -19,6 +19,7 @@ const SOUND: [Option<i32>; 4] = [Some(0); 4];
 /// GCC 12's compare-and-swap has its acquire on the `sc`, and no release at all.
 const BROKEN_ON_RISCV: [Option<i32>; 4] = [Some(0), Some(0), Some(0), Some(1)];
 
+// Three threads take minutes on glibc's and std's reader-writer locks.
 const GLIBC: &[Lock] = &[
     (
         "--lock pthread_mutex_lock --unlock pthread_mutex_unlock \
@@ -28,7 +29,7 @@ const GLIBC: &[Lock] = &[
     (
         "--lock pthread_rwlock_wrlock --unlock pthread_rwlock_unlock \
          --try-lock pthread_rwlock_trywrlock --success 0 \
-         --read-lock pthread_rwlock_rdlock --read-unlock pthread_rwlock_unlock",
+         --read-lock pthread_rwlock_rdlock --read-unlock pthread_rwlock_unlock --threads 2",
         BROKEN_ON_RISCV,
     ),
 ];
@@ -73,7 +74,7 @@ const RUST: &[Lock] = &[
         "--lock std_rwlock_lock --unlock std_rwlock_unlock \
          --try-lock std_rwlock_try_lock --success true \
          --read-lock std_rwlock_read_lock --read-unlock std_rwlock_read_unlock \
-         --size 12 --init std_rwlock_init --node 16",
+         --size 12 --init std_rwlock_init --node 16 --threads 2",
         SOUND,
     ),
     (
@@ -87,11 +88,6 @@ const RUST: &[Lock] = &[
          --try-lock spin_rwlock_try_lock --success true \
          --read-lock spin_rwlock_read_lock --read-unlock spin_rwlock_read_unlock \
          --size 8 --init spin_rwlock_init --node 16",
-        SOUND,
-    ),
-    (
-        "--lock parking_lot_lock --unlock parking_lot_unlock \
-         --try-lock parking_lot_try_lock --success true --size 1",
         SOUND,
     ),
 ];

@@ -154,15 +154,21 @@ impl<'a> Runner<'a, '_> {
         if !has_luck(self.since(last.moment)) {
             return;
         }
-        let most = match self.effect(last.moment) {
-            Effect::Changes => 1,
-            _ if self.differences(head, thread, &last.locals).is_empty() => 0,
-            _ => FORESEEN as u32 + 2,
-        };
-        if tally.forgiven < most {
+        let most =
+            if self.effect(last.moment) == Effect::Changes { 1 } else { FORESEEN as u32 + 2 };
+        if tally.forgiven < most && self.may_count(head, thread, last) {
             tally.forgiven += 1;
             self.path.luck.truncate(last.luck);
         }
+    }
+
+    /// Whether something differs from the last round that no load went into.
+    fn may_count(&self, head: &Head, thread: &Thread, last: &Arrival) -> bool {
+        let stack = thread.stack(self.context.machine);
+        let loaded = Vec::from_iter(thread.locals.dependencies(&stack).map(|(local, _)| local));
+        self.differences(head, thread, &last.locals)
+            .iter()
+            .any(|(local, _)| !loaded.contains(local))
     }
 
     fn forget(&mut self, head: &Head, thread: &mut Thread, keeps_counters: bool) {
@@ -253,12 +259,8 @@ impl<'a> Runner<'a, '_> {
         earlier: &[Arrival],
         tally: &mut Tally,
     ) -> Result<(), Halt> {
-        let (last, stack) = (&earlier[0], thread.stack(self.context.machine));
-        let is_loaded = |(local, _): &(Local, _)| {
-            thread.locals.dependencies(&stack).any(|(own, _)| own == *local)
-        };
-        if self.effect(last.moment) != Effect::Cancels
-            || !self.differences(head, thread, &last.locals).iter().all(is_loaded)
+        if self.effect(earlier[0].moment) != Effect::Cancels
+            || self.may_count(head, thread, &earlier[0])
         {
             return Ok(());
         }

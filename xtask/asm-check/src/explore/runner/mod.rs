@@ -96,6 +96,10 @@ struct Runner<'a, 'm> {
 }
 
 impl Snapshot {
+    pub fn thread_number(&self) -> usize {
+        self.path.number
+    }
+
     pub fn new(machine: &Machine, number: usize) -> Self {
         Self { thread: Thread::new(machine, number), path: Path { number, ..Path::default() } }
     }

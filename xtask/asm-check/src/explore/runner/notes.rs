@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::image::Pc;
+use crate::image::{Pc, Settled};
 use crate::interpret::Assumption;
 
 #[derive(Default)]
@@ -18,17 +18,41 @@ pub struct Notes {
     /// Whether one of those was not aligned, and was still taken to be single-copy atomic.
     pub has_misaligned: bool,
     /// Which way each condition went, if memory that no thread stores to always decided it so.
-    settled: FxHashMap<Pc, Option<bool>>,
+    conditions: Constants<bool>,
+    /// The same, for where each jump went.
+    jumps: Constants<u64>,
+}
+
+/// By instruction, a value if it has only ever had that one.
+#[derive(Default)]
+struct Constants<T>(FxHashMap<Pc, Option<T>>);
+
+impl<T: Copy + PartialEq> Constants<T> {
+    fn note(&mut self, site: Pc, value: Option<T>) {
+        let known = self.0.entry(site).or_insert(value);
+        *known = known.filter(|_| *known == value);
+    }
+
+    fn get(&self, site: Pc) -> Option<T> {
+        *self.0.get(&site)?
+    }
+
+    fn absorb(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(site, value)| self.note(site, value));
+    }
 }
 
 impl Notes {
     pub fn note_condition(&mut self, site: Pc, settled: Option<bool>) {
-        let known = self.settled.entry(site).or_insert(settled);
-        *known = known.filter(|_| *known == settled);
+        self.conditions.note(site, settled);
     }
 
-    pub fn settled(&self, site: Pc) -> Option<bool> {
-        *self.settled.get(&site)?
+    pub fn note_jump(&mut self, site: Pc, settled: Option<u64>) {
+        self.jumps.note(site, settled);
+    }
+
+    pub fn settled(&self, site: Pc) -> Settled {
+        Settled { condition: self.conditions.get(site), target: self.jumps.get(site) }
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -37,6 +61,7 @@ impl Notes {
         self.has_misaligned |= other.has_misaligned;
         self.executed.extend(other.executed);
         self.exercised.extend(other.exercised);
-        other.settled.into_iter().for_each(|(site, settled)| self.note_condition(site, settled));
+        self.conditions.absorb(other.conditions);
+        self.jumps.absorb(other.jumps);
     }
 }

@@ -140,11 +140,15 @@ impl World for Runner<'_, '_> {
         self.need(Value::from(0).depending(condition.from), Need::Roughly)?;
         let (is_loaded, is_set) =
             (condition.from.picked != 0, condition.traits.contains(Traits::SETTING));
-        self.notes.note_condition(site, (is_set && !is_loaded).then_some(holds));
+        self.notes.note_condition(site, condition.is_setting().then_some(holds));
         if is_loaded || is_set && self.path.decision == Decision::Outside {
             self.path.decision = Decision::Data;
         }
         Ok(holds)
+    }
+
+    fn note_jump(&mut self, site: Pc, to: Value) {
+        self.notes.note_jump(site, to.known(64).filter(|_| to.is_setting()));
     }
 
     fn choose(&mut self, count: usize) -> Result<usize, Halt> {

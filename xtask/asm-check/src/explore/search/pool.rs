@@ -1,8 +1,12 @@
 //! Shares a search's states among the cores, once it has proved to be a long one.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex};
 use std::thread;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Caveats, State, Stop, Worker};
 use crate::Refusal;
@@ -14,6 +18,8 @@ use crate::interpret::Machine;
 const BATCH: u64 = 1 << 10;
 /// So many are taken by one worker, so that most searches always find the same counterexample.
 const STEPS_ALONE: u64 = 1 << 17;
+/// These are taken from all over the search, so that it learns what it must before it has done much.
+const SCATTERED: Range<u64> = 1 << 14..1 << 16;
 /// A search that has met something it cannot judge looks for a violation for so many more.
 const STEPS_AFTER_REFUSAL: u64 = 1 << 20;
 const MAX_EVENTS: usize = 1024;
@@ -115,10 +121,13 @@ impl<'t, 'm> Worker<'t, 'm> {
         Ok(())
     }
 
-    /// Returns how many steps it took.
-    fn take_batch(&mut self) -> Result<u64, Stop> {
+    /// Returns how many steps it took, after the search's first `taken`.
+    fn take_batch(&mut self, taken: u64) -> Result<u64, Stop> {
         let mut steps = 0;
-        while let Some(mut state) = self.stack.pop_if(|_| steps < BATCH) {
+        while steps < BATCH && !self.stack.is_empty() {
+            let scattered = || FxBuildHasher.hash_one(taken + steps) as usize % self.stack.len();
+            let index = if SCATTERED.contains(&taken) { scattered() } else { self.stack.len() - 1 };
+            let mut state = self.stack.swap_remove(index);
             while self.step(&mut state)? {
                 steps += 1;
                 if state.graph.nodes.len() > MAX_EVENTS {
@@ -150,7 +159,7 @@ impl<'t> Pool<'t> {
     /// Until the search is over, or has taken `until` steps.
     fn work(&self, worker: &mut Worker<'t, '_>, until: u64) {
         while !self.is_over.load(Relaxed) && self.steps.load(Relaxed) < until {
-            let taken = match worker.take_batch() {
+            let taken = match worker.take_batch(self.steps.load(Relaxed)) {
                 Ok(taken) => taken,
                 Err(stop) => return self.end(Some(stop)),
             };

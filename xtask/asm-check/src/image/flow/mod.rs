@@ -26,8 +26,14 @@ pub struct Survey<'a> {
     pub sweep: Sweep,
     /// The value of some globals, by address and size. A branch that they decide goes one way.
     pub assumed: &'a dyn Fn(u64, u32) -> Option<u64>,
-    /// Whether the condition of some instructions holds.
-    pub settled: &'a dyn Fn(Pc) -> Option<bool>,
+    pub settled: &'a dyn Fn(Pc) -> Settled,
+}
+
+/// What an instruction is known always to do.
+#[derive(Clone, Copy, Default)]
+pub struct Settled {
+    pub condition: Option<bool>,
+    pub target: Option<u64>,
 }
 
 /// In which functions to take in the instructions that no known path leads to.

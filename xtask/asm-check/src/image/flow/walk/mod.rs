@@ -234,7 +234,7 @@ impl<'a> Walk<'a> {
                     let all = destroyed.chain([kernel.result]).chain(kernel.error.map(|(r, _)| r));
                     all.for_each(|register| state.set(register, Known::Nothing));
                 }
-                Op::Only(condition) => match settled(pc).map_or_else(
+                Op::Only(condition) => match settled(pc).condition.map_or_else(
                     || evaluate(state, condition),
                     |holds| Known::Assumed(holds.into()),
                 ) {
@@ -254,7 +254,10 @@ impl<'a> Walk<'a> {
                         effect.skipped.get_or_insert_with(|| state.clone());
                     }
                 },
-                Op::Jump { to, is_call } => effect.jump = Some((evaluate(state, to), *is_call)),
+                Op::Jump { to, is_call } => {
+                    let to = settled(pc).target.map_or_else(|| evaluate(state, to), Known::Number);
+                    effect.jump = Some((to, *is_call));
+                }
                 Op::Trap => return Effect { is_cut_short: true, ..effect },
                 Op::Fence(_)
                 | Op::Complete
