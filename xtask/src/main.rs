@@ -43,7 +43,7 @@ enum Command {
     /// Weakens each barrier in turn, and says which are needed
     Mutate(commands::mutate::Args),
     /// Runs `rules` and `model` on anyone's compiled lock
-    Audit(commands::audit::Args),
+    Audit(Box<commands::audit::Args>),
     /// Measures contention; `bench --help` lists the experiments
     #[command(disable_help_flag = true)]
     Bench(commands::bench::Args),

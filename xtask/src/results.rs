@@ -222,5 +222,7 @@ mod tests {
         );
         let said = serde_json::from_str::<Violation>(&json).unwrap().to_string();
         assert!(said.contains("nothing keeps the load A1 before the store A2"), "{said}");
+        // It recorded no instruction for the mend.
+        assert!(said.contains("It takes a load-store barrier between them, or A1"), "{said}");
     }
 }

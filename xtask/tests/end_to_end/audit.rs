@@ -70,6 +70,17 @@ fn a_c_lock_is_judged_on_its_wait_loop_and_its_release() {
 
 #[test]
 #[ignore = "needs the cross tools"]
+fn a_counterexample_has_its_source_lines_if_the_file_has_them() {
+    let (scratch, audit) = (Scratch::new(), format!("audit out --target aarch64 {SYMBOLS}"));
+    let line = SOURCE.lines().position(|line| line.contains("void unlock")).unwrap() + 1;
+    compile(&scratch, &row("aarch64"), "-O2 -g -c", ["ACQUIRE", "RELAXED"]);
+    scratch.run(&audit).expect(1, &[&format!("between them, in unlock (lock.c:{line})")]);
+    compile(&scratch, &row("aarch64"), "-O2 -c", ["ACQUIRE", "RELAXED"]);
+    scratch.run(&audit).expect(1, &["between them, in unlock, or"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
 fn an_instruction_that_the_oldest_cpu_lacks_breaks_a_rule() {
     let scratch = Scratch::new();
     compile(&scratch, &row("aarch64"), "-O2 -c -march=armv8.1-a", ["ACQUIRE", "RELEASE"]);

@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod audit;
+mod audit_flags;
 mod mishaps;
 mod planted_faults;
 mod real_locks;

@@ -29,6 +29,7 @@ enum Contract {
     /// With success only if its argument is 0.
     Exits,
     ExitsThread,
+    MakesKey,
     Threads(ThreadCall),
     /// The product of these arguments, in bytes.
     Allocates {
@@ -68,6 +69,9 @@ const CONTRACTS: &[(&str, Contract)] = &[
         Contract::Computes,
     ),
     ("fflush pthread_detach pthread_mutex_destroy pthread_cond_destroy", Contract::Succeeds),
+    // No destructor runs, and nothing reads a key's value back.
+    ("cxa_thread_atexit_impl pthread_setspecific pthread_key_delete", Contract::Succeeds),
+    ("pthread_key_create", Contract::MakesKey),
     ("pthread_exit", Contract::ExitsThread),
     ("pthread_create", Contract::Threads(ThreadCall::Create)),
     ("pthread_join", Contract::Threads(ThreadCall::Join)),
@@ -241,6 +245,10 @@ impl<W: World> Stepper<'_, W> {
             Contract::ExitsThread => {
                 (self.thread.call, self.thread.next) = (None, None);
                 arguments[0]
+            }
+            Contract::MakesKey => {
+                let place = self.known_argument(arguments[0])?;
+                self.store(1.into(), &at(place, 4)).map(|()| 0.into())?
             }
             Contract::Threads(call) => self.call_threads(call, arguments)?,
             Contract::Allocates { size, is_zeroed } => {

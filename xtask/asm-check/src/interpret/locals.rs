@@ -27,7 +27,8 @@ pub struct Registers(Vec<Arc<[Value; CHUNK]>>);
 
 impl Registers {
     pub fn filled(slots: usize, value: Value) -> Self {
-        let mut registers = Self(vec![Arc::new([value; CHUNK]); (LATCHES + slots).div_ceil(CHUNK)]);
+        let chunk = Arc::new([value; CHUNK]);
+        let mut registers = Self(vec![chunk; (LATCHES + slots).div_ceil(CHUNK)]);
         (0..LATCHES).for_each(|index| registers.set_at(index, 0.into()));
         registers
     }

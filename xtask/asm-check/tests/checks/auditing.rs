@@ -7,6 +7,11 @@ use asm_check::rules::Rules;
 use asm_check::{InstructionSet, InstructionSet::*, MemoryModel};
 
 pub const HANG: &str = "a thread waits for ever";
+pub const TWO_HOLDERS: &str = "hold the lock at once";
+pub const CRASH: &str = "it stops the program";
+
+/// What to replace, with what, and what the audit must then say. An empty text means "sound".
+pub type Change<'a> = (&'a str, &'a str, &'a str);
 
 /// `take` and `give`, between two threads.
 pub fn lock_check(kind: Acquire) -> Check<'static> {
@@ -51,6 +56,15 @@ pub fn said(rules: &Rules, source: &str, check: &Check) -> String {
     parts.concat()
 }
 
+/// What the search took for granted, of code that must be sound.
+#[track_caller]
+pub fn bounds(instruction_set: InstructionSet, source: &str, check: &Check) -> String {
+    let verdict = run(&any_cpu(instruction_set), source, check).unwrap().model.unwrap();
+    let violations = verdict.violations.unwrap();
+    assert!(violations.is_empty(), "{}", violations[0]);
+    Vec::from_iter(verdict.assumptions.bounds).join("\n")
+}
+
 #[track_caller]
 pub fn expect(found: String, expected: &str) {
     assert!(fits(&found, expected), "expected {expected:?}, found:\n{found}");
@@ -58,4 +72,18 @@ pub fn expect(found: String, expected: &str) {
 
 fn fits(found: &str, expected: &str) -> bool {
     found.contains(expected) && found.is_empty() == expected.is_empty()
+}
+
+/// Asserts that `source` is sound, and what each change makes of it alone.
+#[track_caller]
+pub fn sound_until(set: InstructionSet, check: &Check, source: &str, changes: &[Change]) {
+    let mut surprises = String::new();
+    for (from, to, expected) in [("", "", "")].iter().chain(changes) {
+        assert!(from.is_empty() || source.matches(from).count() == 1, "{from:?} must occur once");
+        let found = said(&any_cpu(set), &source.replacen(from, to, 1), check);
+        if !fits(&found, expected) {
+            surprises += &format!("{from:?} -> {to:?}: expected {expected:?}, found:\n{found}\n");
+        }
+    }
+    assert!(surprises.is_empty(), "{surprises}");
 }

@@ -40,7 +40,7 @@ pub fn paths(subject: &Subject, jumps: u32, knowledge: &mut Knowledge) -> Option
         let tree = Tree::new(subject.machine, &program, knowledge);
         match closed_paths(subject, &tree) {
             Ok(paths) => return paths,
-            Err(Interruption::Learn(lesson)) => {
+            Err(Interruption::Learn(lesson, ..)) => {
                 drop(tree);
                 knowledge.learn(lesson);
             }

@@ -1,0 +1,72 @@
+//! What a wait does only after many rounds, and a lock only after many uses.
+
+use asm_check::InstructionSet::*;
+use asm_check::audit::Check;
+use asm_check::clients::Acquire::Waits;
+
+use crate::auditing::{TWO_HOLDERS, lock_check, sound_until};
+
+const ATTEMPT: &str = "xor %eax,%eax; mov $0x1,%ecx; lock cmpxchg %ecx,(%rdi); je @9";
+
+/// After `spinning` it takes the lock in another way, which leaves 2 in the word.
+fn impatient(spinning: &str) -> String {
+    format!(
+        "take: {spinning}; 8: mov (%rdi),%eax; test $0x3,%eax; jne @8; mov $0x2,%ecx;
+         lock cmpxchg %ecx,(%rdi); jne @8; 9: ret; give: movl $0x0,(%rdi); ret"
+    )
+}
+
+/// A thread that has lost patience overlooks only another that has.
+const OVERLOOKS_ITS_LIKE: (&str, &str, &str) = ("test $0x3", "test $0x1", TWO_HOLDERS);
+
+#[test]
+fn paths_after_many_rounds_are_tried_against_each_other() {
+    let source = impatient(&format!("mov $0xf4240,%edx; 1: {ATTEMPT}; dec %edx; jne @1"));
+    sound_until(X86_64, &lock_check(Waits), &source, &[OVERLOOKS_ITS_LIKE]);
+}
+
+#[test]
+fn paths_after_nested_loops_are_tried_against_each_other() {
+    let source = impatient(&format!(
+        "xor %esi,%esi; 1: mov $0x3e8,%edx; 2: {ATTEMPT}; dec %edx; jne @2;
+         inc %esi; cmp $0x3e8,%esi; jne @1"
+    ));
+    sound_until(X86_64, &lock_check(Waits), &source, &[OVERLOOKS_ITS_LIKE]);
+}
+
+#[test]
+fn a_count_on_the_stack_is_a_count_too() {
+    let source =
+        impatient(&format!("movl $0xf4240,-0x4(%rsp); 1: {ATTEMPT}; decl -0x4(%rsp); jne @1"));
+    sound_until(X86_64, &lock_check(Waits), &source, &[OVERLOOKS_ITS_LIKE]);
+}
+
+const BYTE_TICKETS: &str = "
+    take: mov $0x100,%eax; lock xadd %ax,(%rdi); shr $0x8,%eax; 1: cmp (%rdi),%al; jne @1; ret;
+    give: lock incb (%rdi); ret";
+
+#[test]
+fn an_8_bit_counter_must_not_carry_into_the_next() {
+    let carries = ("incb", "incw", "after 254 uses, a thread waits for ever");
+    sound_until(X86_64, &lock_check(Waits), BYTE_TICKETS, &[carries]);
+}
+
+#[test]
+fn a_16_bit_counter_must_not_carry_into_the_next() {
+    let source = "
+        take: mov $0x10000,%eax; lock xadd %eax,(%rdi); shr $0x10,%eax; 1: cmp (%rdi),%ax; jne @1; ret;
+        give: lock incw (%rdi); ret";
+    let carries = ("incw", "incl", "after 65534 uses, a thread waits for ever");
+    sound_until(X86_64, &lock_check(Waits), source, &[carries]);
+}
+
+#[test]
+fn a_ticket_that_has_wrapped_is_not_an_earlier_one() {
+    let check = Check { threads: 3, ..lock_check(Waits) };
+    sound_until(
+        X86_64,
+        &check,
+        BYTE_TICKETS,
+        &[("jne", "ja", "its counters wrap: after 254 uses")],
+    );
+}
