@@ -68,7 +68,8 @@ impl<'a> Ways<'a> {
             ));
         }
         for &turn in &turns {
-            let mut plans = vec![vec![turn]; threads.min(3) - 1];
+            // It takes three turns to contend across the wrap.
+            let mut plans = if threads > 2 { vec![vec![turn]; 2] } else { vec![vec![turn; 2]] };
             plans.push(vec![turns[0]]);
             let wear = Some(vec![turn.0.take(), turn.0.give()]);
             all.push(Obligation { wear, ..self.take_turns("its counters wrap", &plans) });

@@ -11,8 +11,8 @@ use crate::interpret::{Fault, Ground};
 use crate::memory_model::MAX_THREADS;
 use crate::{MemoryModel, Refusal};
 
-/// So many uses bring 8-bit and 16-bit counters to just before they wrap.
-const WEAR: [u32; 2] = [0xfe, 0xfffe];
+/// So many uses bring 8-bit and 16-bit counters to just before they wrap, signed or not.
+const WEAR: [u32; 4] = [0x7e, 0xfe, 0x7ffe, 0xfffe];
 
 pub struct Judge<'j, 'a> {
     pub explorer: &'j mut Explorer<'a>,

@@ -32,8 +32,8 @@ pub use self::setting::MAX_BYTES;
 pub(crate) use self::setting::{Setting, thread_name};
 pub use crate::explore::{Effort, Progress};
 use crate::explore::{Explorer, Returns, Trace};
-use crate::image::{Code, Image, OpaqueCalls, Pc, Settled, Survey, Sweep};
-use crate::interpret::{self, Machine};
+use crate::image::{Code, Image, OpaqueCalls, Pc, Survey};
+use crate::interpret::{self, Machine, survey};
 use crate::isa::Op;
 use crate::{MemoryModel, Refusal, Unsupported};
 
@@ -51,18 +51,6 @@ pub struct Subject<'a> {
     pub opaque: OpaqueCalls<'a>,
     /// What each search may spend.
     pub effort: Effort<'a>,
-}
-
-/// A walk of all that may run, whatever the globals hold.
-pub(crate) fn survey<'a>(code: &'a Code<'a>) -> Survey<'a> {
-    Survey {
-        code,
-        returns: interpret::may_return,
-        follows_calls: true,
-        sweep: Sweep::JumpTables,
-        assumed: &|_, _| None,
-        settled: &|_| Settled::default(),
-    }
 }
 
 impl<'a> Subject<'a> {

@@ -231,7 +231,9 @@ impl Narrator<'_> {
             }
         };
         let is_plain = |load: &&Access| Hidden::at(load.transfer.bytes.start).is_none();
-        if let Some(load) = own_loads().rfind(is_plain).filter(|_| trace.round.is_some()) {
+        if let Some(load) =
+            own_loads().rfind(is_plain).filter(|_| wait != Wait::Spin || trace.round.is_some())
+        {
             let source = self.accesses.iter().find(|store| store.is_read_by(load));
             let hidden = source.and_then(|source| {
                 let earlier = self

@@ -283,7 +283,9 @@ impl<W: World> Stepper<'_, W> {
             let equal = expected.binary(Binary::Equal, loaded);
             if is_shared && self.world.is_pending(equal) {
                 self.set(Reg::MISMATCH, Value::UNKNOWN.low(1).depending(equal.from));
-                return self.store_to(place, touch, stored.depending(equal.from), 0).map(drop);
+                return self
+                    .store_to(place, touch, stored.depending(equal.from.only_picked()), 0)
+                    .map(drop);
             }
             // A byte is swapped within its word, and in a thread's own memory the rest of that may
             // never have been set. Those bits are then expected as they were just read.

@@ -42,6 +42,9 @@ impl<W: World> Stepper<'_, W> {
         let (word, flags) = (self.known_argument(arguments[0])?, self.known_int(arguments[1])?);
         let operation = flags & !(PRIVATE | CLOCK_REALTIME);
         let bits = match operation {
+            WAKE | WAKE_BITSET if flags & CLOCK_REALTIME != 0 => {
+                return Err(self.refuse(Unsupported::FutexOperation));
+            }
             WAIT | WAKE => ANY_BIT,
             WAIT_BITSET | WAKE_BITSET => self.known_int(arguments[5])?,
             _ => return Err(self.refuse(Unsupported::FutexOperation)),

@@ -27,7 +27,8 @@ pub(crate) use self::futex::{AWAKE, QUEUEING};
 pub(crate) use self::glibc::is_fatal_in_glibc;
 pub(crate) use self::ground::{Ground, Hidden, Neighbours, Object, Region};
 pub(crate) use self::heap::block_of;
-pub(crate) use self::library::{feature_variables, is_known, may_return};
+use self::library::may_return;
+pub(crate) use self::library::{feature_variables, is_known};
 use self::locals::{Latch, Registers};
 pub(crate) use self::locals::{Local, Locals, Stack};
 pub(crate) use self::private::{Private, lane_shift};
@@ -35,7 +36,7 @@ pub(crate) use self::step::Moved;
 pub(crate) use self::threads::Deed;
 pub(crate) use self::value::{Provenance, Traits, Value};
 pub(crate) use self::world::{Luck, Moment, Need, Origin, Passage, Slot, Touch, Wait, World};
-use crate::image::{Code, Pc};
+use crate::image::{Code, Pc, Settled, Survey, Sweep};
 use crate::isa::Reg;
 use crate::memory_model::{Dependence, Dependencies};
 use crate::{Quote, Refusal};
@@ -130,6 +131,18 @@ struct Stepper<'a, W> {
     site: Pc,
     /// What the instruction's own condition depended on.
     condition: Dependencies,
+}
+
+/// A walk of all that may run, whatever the globals hold.
+pub(crate) fn survey<'a>(code: &'a Code<'a>) -> Survey<'a> {
+    Survey {
+        code,
+        returns: may_return,
+        follows_calls: true,
+        sweep: Sweep::JumpTables,
+        assumed: &|_, _| None,
+        settled: &|_| Settled::default(),
+    }
 }
 
 impl<'a> Machine<'a> {

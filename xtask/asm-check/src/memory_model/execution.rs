@@ -153,7 +153,7 @@ impl<const N: usize> Execution<N> {
         let outwards = outwards.then(self.external(self.rf));
         let next_loads =
             (self.po_loc - self.po_loc.to(self.stores).then(self.po_loc)).to(self.loads);
-        let loads_wait = self.pick_addr | self.pick_data.then(next_loads);
+        let loads_wait = self.pick_addr | self.data.then(next_loads);
         ((waits | barriers).to(self.stores) | loads_wait | outwards | self.rf).is_acyclic()
     }
 }

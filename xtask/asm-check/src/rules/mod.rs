@@ -12,9 +12,9 @@ pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, TasSpin};
 use self::exclusive_pairs::Pairs;
 pub use self::finding::{Finding, Intruder, Rule};
 pub use self::shape::of_attempts;
-use crate::clients::{Report, Subject, survey};
+use crate::clients::{Report, Subject};
 use crate::image::{Code, Flow, Image, OpaqueCalls, Pc, Survey, Sweep};
-use crate::interpret::{self, Fault};
+use crate::interpret::{self, Fault, survey};
 use crate::isa::{Expr, Op};
 use crate::{Cpu, Instruction, InstructionSet, Lack, Refusal, Unsupported, probes};
 

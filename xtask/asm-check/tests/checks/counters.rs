@@ -4,7 +4,7 @@ use asm_check::InstructionSet::*;
 use asm_check::audit::Check;
 use asm_check::clients::Acquire::Waits;
 
-use crate::auditing::{TWO_HOLDERS, lock_check, sound_until};
+use crate::auditing::{TWO_HOLDERS, any_cpu, expect, lock_check, said, sound_until};
 
 const ATTEMPT: &str = "xor %eax,%eax; mov $0x1,%ecx; lock cmpxchg %ecx,(%rdi); je @9";
 
@@ -69,4 +69,19 @@ fn a_ticket_that_has_wrapped_is_not_an_earlier_one() {
         BYTE_TICKETS,
         &[("jne", "ja", "its counters wrap: after 254 uses")],
     );
+}
+
+#[test]
+fn an_abort_on_a_count_is_giving_up_only_while_the_wait_goes_on() {
+    let judge = |in_wait: &str, after: &str| {
+        let source = format!(
+            "take: push %rbx; xor %ecx,%ecx; 1: mov $0x1,%eax; xchg %eax,(%rdi); test %eax,%eax; je @2;
+             add $0x1,%ecx; {in_wait}; jmp @1; 2: {after}; pop %rbx; ret; 3: call @abort; ret;
+             give: movl $0x0,(%rdi); ret"
+        );
+        said(&any_cpu(X86_64), &source, &lock_check(Waits))
+    };
+    let test = "cmp $0x8,%ecx; ja @3";
+    expect(judge(test, "nop"), "");
+    expect(judge("nop", test), "it stops the program");
 }

@@ -364,7 +364,7 @@ fn what_is_not_supported_is_refused_with_its_line() {
         ("AArch64 Unroll=many @  @ NOP @ ", "line 2: `Unroll` takes a number"),
         ("AArch64 @ uint8 x=1 @ NOP @ ", "line 3: `uint8` is not a supported type"),
         ("AArch64 @ __int128_t x @ NOP @ ", "line 3: `__int128_t` is not a supported type"),
-        ("AArch64 @ int x[2]={1,2} @ NOP @ ", "line 3: expected `;` or `}`"),
+        ("AArch64 @ int x[2]={1,2} @ NOP @ ", "line 3: an array starts as zeros"),
         ("AArch64 @ int x[0] @ NOP @ ", "line 3: an array has 1 to "),
         ("AArch64 @ x=1 y=2 @ NOP @ ", "line 3: expected `;` or `}`"),
         ("AArch64 @ x=1; x=2 @ NOP @ ", "line 3: this has its type or its value already"),

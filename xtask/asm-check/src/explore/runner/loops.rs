@@ -6,8 +6,8 @@ use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
 use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Question, Round};
 use crate::explore::{Lesson, Rounds};
-use crate::image::Pc;
-use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World};
+use crate::image::{Pc, Survey, Sweep};
+use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World, survey};
 
 const MAX_CALL_DEPTH: usize = 64;
 /// How many of a loop's rounds a new one is compared with.
@@ -355,6 +355,26 @@ impl<'a> Runner<'a, '_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether the counter's loop has turned on something loaded, and can still be gone round from
+    /// `site`.
+    pub(super) fn may_wait_on(&mut self, counter: u16, site: Pc) -> bool {
+        let (head, arrivals) =
+            (self.context.knowledge.loops.variable(counter).head, &self.path.arrivals);
+        let Some(first) = arrivals.latest.iter().find(|arrival| arrival.head == head) else {
+            return false;
+        };
+        let (code, from) = (
+            &self.context.machine.code,
+            arrivals.callers.get(first.depth).copied().unwrap_or(site),
+        );
+        let reaches = || {
+            let survey = Survey { follows_calls: false, sweep: Sweep::Never, ..survey(code) };
+            survey.from([from]).is_ok_and(|flow| flow.reaches(head))
+        };
+        self.path.last_look > first.moment
+            && *self.notes.leads_to.entry((from, head)).or_insert_with(reaches)
     }
 
     /// When the outermost loop began a round, in which the thread has changed nothing so far.

@@ -212,7 +212,7 @@ impl Runner<'_, '_> {
             | if has_bit { partners } else { 0 };
         let (missing, mut bits) = (firm & ordering.pending, 0);
         ordering.unknown.retain(|(at, _)| !access.span.contains(at));
-        if let loads @ 1.. = value.from.picked & ordering.pending {
+        if let loads @ 1.. = value.from.computed & ordering.pending {
             ordering.unknown.extend(access.span.clone().map(|at| (at, loads)));
         }
         (access.event.is_store, access.event.data, access.awaits) = (true, value.from, firm);

@@ -12,8 +12,9 @@ pub use self::loops::CANCELLING_ROUNDS;
 use self::loops::{Arrivals, Replay};
 use self::memory::Ordering;
 pub use self::notes::Notes;
+use super::knowledge::Role;
 use super::question::{Answer, End, Ending, Question, Stretch};
-use super::{Knowledge, Program, Returns, Step};
+use super::{Knowledge, Lesson, Program, Returns, Step};
 use crate::image::Pc;
 use crate::interpret::{
     Deed, Fault, Halt, Luck, Machine, Moment, Moved, Need, Private, Thread, Value, World,
@@ -60,6 +61,10 @@ struct Path {
     ordering: Ordering,
     arrivals: Arrivals,
     decision: Decision,
+    /// The counter that went into that, unless it is one of a wait that may go on.
+    stray_counter: Option<u16>,
+    /// When it last branched on what it had loaded.
+    last_look: Moment,
     /// Which way it went on unknown bits of its own, by name.
     guesses: Vec<u64>,
     /// In the client's current call.
@@ -179,6 +184,13 @@ impl<'a> Runner<'a, '_> {
             Err(Halt::Paused) => return self.question.take(),
             Err(Halt::Left) => Ending::Left,
             Err(Halt::Exited) => Ending::Exited,
+            // That is no giving up, and only the counter's real values can tell if it happens.
+            Err(Halt::Fault(Fault::Crash, _))
+                if let Some(id) =
+                    self.path.stray_counter.filter(|_| self.path.decision != Decision::Data) =>
+            {
+                return Some(Question::Learn(Lesson::Role(id, Role::Exact)));
+            }
             Err(Halt::Fault(Fault::Crash, site)) if self.path.decision != Decision::Data => {
                 match self.path.decision {
                     // Giving up loudly is no crash, but a hang if nothing else can happen.

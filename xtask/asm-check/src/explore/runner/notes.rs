@@ -17,6 +17,8 @@ pub struct Notes {
     pub has_pieces: bool,
     /// Whether one of those was not aligned, and was still taken to be single-copy atomic.
     pub has_misaligned: bool,
+    /// Whether control can get from one instruction of a function to another.
+    pub leads_to: FxHashMap<(Pc, Pc), bool>,
     /// Which way each condition went, if memory that no thread stores to always decided it so.
     conditions: Constants<bool>,
     /// The same, for where each jump went.

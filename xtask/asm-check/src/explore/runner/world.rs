@@ -53,6 +53,8 @@ impl Runner<'_, '_> {
         }
         self.check_first_test(condition)?;
         self.path.had_luck |= is_time;
+        self.path.stray_counter =
+            Some(condition.stand_in).filter(|&id| id != 0 && !self.may_wait_on(id, site));
         self.path.decision = match self.waiting_since().filter(|_| is_time) {
             Some(since) => Decision::Patience(since),
             None if condition.traits.intersects(Traits::TIME | Traits::OUTSIDE) => {
@@ -141,6 +143,9 @@ impl World for Runner<'_, '_> {
         let (is_loaded, is_set) =
             (condition.from.picked != 0, condition.traits.contains(Traits::SETTING));
         self.notes.note_condition(site, condition.is_setting().then_some(holds));
+        if is_loaded {
+            self.path.last_look = self.path.moment;
+        }
         if is_loaded || is_set && self.path.decision == Decision::Outside {
             self.path.decision = Decision::Data;
         }

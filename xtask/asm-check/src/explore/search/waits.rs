@@ -93,23 +93,20 @@ impl<'t> Worker<'t, '_> {
                 || self.tree.is_closer(other)
                 || matches!(state.question(other), Question::End(_))
         };
-        for &(thread, round) in rounds.iter().filter(|(_, round)| round.is_last) {
-            self.caveats.has_cut_wait = true;
-            let passing = Vec::from_iter(
-                rounds.iter().flat_map(|(own, round)| self.nodes_of(state, *own, round)),
-            );
-            let is_overtaken = |&id: &Id| {
-                let load = &state.graph.nodes[id];
-                let mut stores = state.graph.stores(load.location);
-                !load.is_store
-                    && stores.any(|(id, store)| store.rank > load.rank && !passing.contains(&id))
-            };
-            if !self.tree.program.may_wait
-                && self.threads().all(is_over)
-                && !self.nodes_of(state, thread, round).iter().any(is_overtaken)
-            {
-                self.caveats.bound = round.site;
-            }
+        let cut = Vec::from_iter(rounds.iter().filter(|(_, round)| round.is_last));
+        self.caveats.has_cut_wait |= !cut.is_empty();
+        let nodes = |&(thread, round): &(u8, &Round)| self.nodes_of(state, thread, round);
+        let passing = Vec::from_iter(rounds.iter().flat_map(nodes));
+        let is_overtaken = |&id: &Id| {
+            let load = &state.graph.nodes[id];
+            let mut stores = state.graph.stores(load.location);
+            !load.is_store
+                && stores.any(|(id, store)| store.rank > load.rank && !passing.contains(&id))
+        };
+        let are_all_cut = cut.len() == rounds.len() && self.threads().all(is_over);
+        if are_all_cut && !self.tree.program.may_wait && !passing.iter().any(is_overtaken) {
+            self.caveats.bound =
+                self.caveats.bound.or(cut.first().and_then(|(_, round)| round.site));
         }
     }
 }
