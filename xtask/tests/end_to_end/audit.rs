@@ -305,7 +305,8 @@ fn globals_are_told_apart_by_what_they_are() {
         ("int *volatile rover = (int *)&rover;", "rover = 0", 0),
         ("int rand(void); int last;", "last = rand()", 0),
         ("int rand(void); volatile int last;", "if (last) return; else last = rand()", 1),
-        ("extern int spins;", "spins++", 0),
+        // No round of such a wait is idle, so the search cannot get to its end.
+        ("extern int spins;", "spins++", 2),
     ] {
         let source = format!(
             "{declarations}
