@@ -29,6 +29,15 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// Whether it must store, even if that changes nothing.
+    fn always_stores(self, old: u64, operands: &[u64]) -> bool {
+        match self {
+            Self::CompareExchange => old == operands[0],
+            Self::FetchMax | Self::FetchMaskAdd => false,
+            _ => true,
+        }
+    }
+
     fn apply(self, old: u64, operands: &[u64]) -> u64 {
         match self {
             Self::Exchange => operands[0],
@@ -58,6 +67,14 @@ pub enum Order {
     Release,
     /// Nothing.
     Relaxed,
+}
+
+/// That one half of an update stays in order with another access of the same thread.
+#[derive(Clone, Copy)]
+struct Promise {
+    half_is_store: bool,
+    other_is_store: bool,
+    other_is_earlier: bool,
 }
 
 /// One operation, with the values that it is tried on.
@@ -149,48 +166,77 @@ impl Update {
         .map(Obligation::must_end)
     }
 
+    /// That it is one step among those of a rival, which makes each of `calls` with its operands.
+    pub fn outlasts(&self, calls: Vec<(Action, Vec<u64>)>) -> Obligation {
+        let (it, (calls, operands)) = (self.clone(), calls.into_iter().unzip::<_, _, _, Vec<_>>());
+        let fits_at = move |run: &Run, place: usize| {
+            let (mut value, mut results) = (it.initial, run.results(1).to_vec());
+            let mut operands = operands.clone();
+            results.insert(place, run.results(0)[0]);
+            operands.insert(place, it.operands[0].clone());
+            results.iter().zip(operands).all(|(result, operands)| {
+                let new = it.operation.apply(value, &operands) & mask(8 * it.bytes);
+                it.returned(Some(result), std::mem::replace(&mut value, new))
+            }) && it.left(run, value)
+        };
+        Obligation::never(
+            format!("{}: atomic against several others", self.name),
+            vec![vec![self.calls[0].clone()], calls],
+            "the results fit no order of the operations",
+            move |run| !(0..=run.results(1).len()).any(|place| fits_at(run, place)),
+        )
+        .must_end()
+    }
+
     pub fn ordering(&self, order: Order) -> Vec<Obligation> {
-        let is_full = order == Order::Full;
-        let mut all = keeps_order(
-            &self.name,
-            &self.calls[0],
-            if is_full { Orders::all() } else { Orders::empty() },
-        );
-        for half_is_store in
-            [false, true].into_iter().take(1 + usize::from(!self.changes_nothing()))
-        {
-            let promises = |&other_is_earlier: &bool| match (half_is_store, other_is_earlier) {
-                (false, false) => is_full || matches!(order, Order::AcqRel | Order::Acquire),
-                (true, true) => is_full || matches!(order, Order::AcqRel | Order::Release),
-                _ => is_full,
-            };
-            for other_is_store in [false, true] {
-                let places = [false, true].into_iter().filter(promises);
-                all.extend(
-                    places.map(|is_earlier| self.keeps(half_is_store, other_is_store, is_earlier)),
-                );
-            }
-        }
+        let barrier = if order == Order::Full { Orders::all() } else { Orders::empty() };
+        let mut all = keeps_order(&self.name, &self.calls[0], barrier);
+        all.extend(self.promises(order).map(|promise| self.keeps(promise, None)));
         all
     }
 
-    /// That one half of the update stays in order with another access of the same thread. B does
-    /// the opposite of each, in the opposite order, and so can tell.
-    fn keeps(
-        &self,
-        half_is_store: bool,
-        other_is_store: bool,
-        other_is_earlier: bool,
-    ) -> Obligation {
+    /// The same where it may have to try again, since the word starts as [`WRITTEN`] and gets its
+    /// value only from B's `write`.
+    pub fn ordering_on_retry(&self, order: Order, write: &Action) -> Vec<Obligation> {
+        self.promises(order).map(|promise| self.keeps(promise, Some(write))).collect()
+    }
+
+    fn promises(&self, order: Order) -> impl Iterator<Item = Promise> {
+        let (is_full, changes) = (order == Order::Full, !self.changes_nothing());
+        let acquires = is_full || matches!(order, Order::AcqRel | Order::Acquire);
+        let releases = is_full || matches!(order, Order::AcqRel | Order::Release);
+        let stores = changes || self.operation.always_stores(self.initial, &self.operands[0]);
+        let all = (0..8).map(|bits| Promise {
+            half_is_store: bits & 4 != 0,
+            other_is_store: bits & 2 != 0,
+            other_is_earlier: bits & 1 != 0,
+        });
+        all.filter(move |it| match (it.half_is_store, it.other_is_earlier) {
+            (false, false) => acquires,
+            (false, true) => is_full,
+            (true, false) => is_full && changes,
+            (true, true) => releases && stores,
+        })
+    }
+
+    /// B does the opposite of each access, in the opposite order, and so can tell.
+    fn keeps(&self, promise: Promise, first: Option<&Action>) -> Obligation {
+        let Promise { half_is_store, other_is_store, other_is_earlier } = promise;
         let (own, opposite) =
             if other_is_store { (Store(X, 1), Load(X)) } else { (Load(X), Store(X, 1)) };
-        let look = if half_is_store { &self.read } else { &self.write };
+        let look = match half_is_store {
+            false => &self.write,
+            // No load can tell if it has stored, but an update that comes later has read it.
+            true if self.changes_nothing() => &self.calls[1],
+            true => &self.read,
+        };
         let mut threads =
             vec![vec![own, self.calls[0].clone()], vec![look.clone(), Fence, opposite]];
         if !other_is_earlier {
             threads.iter_mut().for_each(|actions| actions.reverse());
         }
-        let it = self.clone();
+        threads[1].splice(0..0, first.cloned());
+        let (it, is_retry) = (self.clone(), first.is_some());
         let fault = move |run: &Run| {
             let (a, b) = (run.results(0), run.results(1));
             let (a_own, a_update, b_look, b_opposite) = match other_is_earlier {
@@ -199,11 +245,15 @@ impl Update {
             };
             let update_was_first = match half_is_store {
                 false => it.returned(a_update, it.initial) && it.left(run, WRITTEN),
+                true if it.changes_nothing() => it.returned(a_update, it.initial),
                 true => b_look != Some(&Some(it.initial & mask(it.read_bits))),
             };
             let other_was_first =
                 if other_is_store { b_opposite == Some(&Some(1)) } else { a_own == Some(&Some(0)) };
-            update_was_first == other_is_earlier && other_was_first != other_is_earlier
+            let was_in_time = !is_retry || it.returned(a_update, it.initial);
+            was_in_time
+                && update_was_first == other_is_earlier
+                && other_was_first != other_is_earlier
         };
         let [half, other] =
             [half_is_store, other_is_store].map(|is_store| if is_store { "store" } else { "load" });
@@ -215,8 +265,9 @@ impl Update {
                 ("before", format!("B sees A's later {other} take effect before A's operation"))
             }
         };
+        let when = if is_retry { ", on a retry" } else { "" };
         Obligation::never(
-            format!("{}: its {half} stays {place} a {other}", self.name),
+            format!("{}: its {half} stays {place} a {other}{when}", self.name),
             threads,
             text,
             fault,

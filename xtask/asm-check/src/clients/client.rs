@@ -1,6 +1,7 @@
 //! How an obligation is written down.
 
 use super::setting::{Setting, X};
+use super::wear::Wear;
 use crate::Refusal;
 use crate::explore::{Outcome, Returns, Side, Step};
 use crate::interpret::{Deed, Machine};
@@ -152,8 +153,8 @@ pub struct Obligation {
     pub(crate) threads: Vec<Vec<Action>>,
     pub(crate) stopping: Stopping,
     pub(crate) setting: Setting,
-    /// One use of the lock, which is first repeated until its counters are about to wrap.
-    pub(crate) wear: Option<Vec<Action>>,
+    /// What is first repeated, until the lock's counters are about to wrap.
+    pub(crate) wear: Option<Wear>,
     /// Whether a verdict stands without it, so that it is given up if it takes long.
     pub(crate) is_extra: bool,
     pub(crate) fault: Condition,

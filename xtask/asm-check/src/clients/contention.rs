@@ -5,6 +5,7 @@
 use super::client::{Action, Obligation, Run};
 use super::locks::{self, Acquire, Lock};
 use super::setting::Setting;
+use super::wear::Wear;
 use crate::explore::Side;
 
 /// All the ways to take one lock.
@@ -71,8 +72,16 @@ impl<'a> Ways<'a> {
             // It takes three turns to contend across the wrap.
             let mut plans = if threads > 2 { vec![vec![turn]; 2] } else { vec![vec![turn; 2]] };
             plans.push(vec![turns[0]]);
-            let wear = Some(vec![turn.0.take(), turn.0.give()]);
+            let wear = Some(Wear::Uses(vec![turn.0.take(), turn.0.give()]));
             all.push(Obligation { wear, ..self.take_turns("its counters wrap", &plans) });
+        }
+        for &turn in turns.iter().filter(|(lock, _)| lock.is_attempt()) {
+            let wear = Some(Wear::Attempts { take: turns[0].0.take(), attempt: turn.0.take() });
+            let mut held =
+                self.take_turns("attempts keep failing", &[vec![turns[0]], vec![turn; 2]]);
+            // The wear has taken it for the first thread.
+            held.threads[0].remove(0);
+            all.push(Obligation { wear, ..held });
         }
         for &turn in &turns {
             let plans = [vec![turn, turns[0]], vec![turns[0], turn]];

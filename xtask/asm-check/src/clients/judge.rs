@@ -6,13 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::client::{Action, Argument, Obligation, Run, SUBJECT, Stopping};
 use super::setting::thread_name;
 use super::{Failure, Report};
-use crate::explore::{self, Breach, Explorer, Finding, Outcome, Program, Searched, Witness};
+use crate::explore::{Breach, Explorer, Finding, Outcome, Program, Searched, Witness};
 use crate::interpret::{Fault, Ground};
 use crate::memory_model::MAX_THREADS;
 use crate::{MemoryModel, Refusal};
-
-/// So many uses bring 8-bit and 16-bit counters to just before they wrap, signed or not.
-const WEAR: [u32; 4] = [0x7e, 0xfe, 0x7ffe, 0xfffe];
 
 pub struct Judge<'j, 'a> {
     pub explorer: &'j mut Explorer<'a>,
@@ -27,14 +24,11 @@ impl Judge<'_, '_> {
         let Some(ground) = self.prepare()? else { return Ok(()) };
         let (machine, Obligation { setting, wear, threads, .. }) =
             (self.explorer.machine, self.obligation);
-        let Some(actions) = wear else { return self.search(ground, "").map(drop) };
+        let Some(wear) = wear else { return self.search(ground, "").map(drop) };
         // The last thread has no like, so the others stay alike.
-        let thread = threads.len() - 1;
-        let steps = setting.steps(machine, actions, thread)?;
-        for (uses, ground) in
-            explore::repeat(machine, (&ground, thread), steps, &WEAR, &mut self.explorer.notes)
-        {
-            if !self.search(ground, &format!("after {uses} uses, "))? {
+        let start = (ground, threads.len() - 1);
+        for (preface, ground) in wear.apply(machine, setting, start, &mut self.explorer.notes)? {
+            if !self.search(ground, &preface)? {
                 break;
             }
         }
@@ -160,7 +154,11 @@ impl Judge<'_, '_> {
                 // Some are faults of the code on any machine, and others only of how the threads met.
                 let is_of_threads = matches!(
                     fault,
-                    Fault::Crash | Fault::Freed | Fault::NotAllocated(_) | Fault::Neighbour
+                    Fault::Crash
+                        | Fault::Freed
+                        | Fault::OutsideBlock
+                        | Fault::NotAllocated(_)
+                        | Fault::Neighbour
                 );
                 let is_of_both = matches!(fault, Fault::WildPointer(_) | Fault::WildJump(_));
                 self.report.faults.extend((!is_of_threads).then_some((site, fault)));

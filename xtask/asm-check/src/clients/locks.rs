@@ -59,7 +59,7 @@ impl Lock<'_> {
         call(self.release, &[SUBJECT, Argument::Node], Returns::Nothing)
     }
 
-    fn is_attempt(&self) -> bool {
+    pub(super) fn is_attempt(&self) -> bool {
         !matches!(self.kind, Acquire::Waits | Acquire::FastPath)
     }
 }

@@ -13,6 +13,7 @@ mod operands;
 mod program;
 mod report;
 mod setting;
+mod wear;
 
 use std::collections::{BTreeMap, BTreeSet};
 

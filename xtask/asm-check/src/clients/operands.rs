@@ -9,7 +9,7 @@ use crate::isa::mask;
 /// What sets it apart, the initial value, and the operands of two threads.
 type Case = (&'static str, u64, [Vec<u64>; 2]);
 
-/// The first changes the value. Any that does not is tried for its order too.
+/// The first changes the value. It is tried for its order too, and so is any that does not.
 fn cases(operation: Operation, bits: u32) -> Vec<Case> {
     let (top, all, half) = (1 << (bits - 1), mask(bits), mask(bits / 2));
     let one = |variant, initial, first, second| (variant, initial, [vec![first], vec![second]]);
@@ -17,10 +17,15 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
         (variant, initial, [vec![key, first], vec![key, second]])
     };
     match operation {
-        Operation::Exchange => vec![one("", 6, top | 3, 5), one(", from the top bit", all, 0, top)],
+        Operation::Exchange => vec![
+            one("", 6, top | 3, 5),
+            one(", already there", 6, 6, 5),
+            one(", from the top bit", all, 0, top),
+        ],
         Operation::CompareExchange => vec![
             two("", 6, 6, top | 3, 5),
             two(", failing", 7, 6, 3, 5),
+            two(", to the same value", 6, 6, 6, 5),
             two(", with the top bit", top | 6, top | 6, 3, all),
             two(", failing in the top bit", top | 6, 6, 3, 5),
             two(", expecting the top bit", 6, top | 6, 3, 5),
@@ -28,29 +33,40 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
         ],
         Operation::FetchAdd => vec![
             one("", 6, 9, top | 11),
+            one(", of nothing", 6, 0, 9),
             one(", wrapping", all - 7, 9, all),
             one(", into the top bit", top - 1, 1, top),
             one(", carrying", half, 1, half),
         ],
         Operation::FetchSub => vec![
             one("", 26, 9, top | 11),
+            one(", of nothing", 26, 0, 9),
             one(", wrapping", 3, 9, all),
             one(", from the top bit", top, 1, top),
             one(", borrowing", half + 1, 1, half),
         ],
         Operation::FetchAnd => vec![
             one("", all, top | 0x36, 0x2b),
+            one(", already clear", 6, 0x2f, 0x2b),
             one(", keeping the top bit", top | 0x35, all - 1, half),
         ],
         Operation::FetchOr => {
-            vec![one("", 6, top | 3, 0x15), one(", with the top bit", top | 1, half, 0x20)]
+            vec![
+                one("", 6, top | 3, 0x15),
+                one(", already set", 6, 2, 0x15),
+                one(", with the top bit", top | 1, half, 0x20),
+            ]
         }
         Operation::FetchXor => {
-            vec![one("", 6, top | 3, 0x15), one(", with the top bit", top | 1, all, top)]
+            vec![
+                one("", 6, top | 3, 0x15),
+                one(", of nothing", 6, 0, 0x15),
+                one(", with the top bit", top | 1, all, top),
+            ]
         }
         Operation::FetchMax => {
             vec![
-                one("", 2, 3, top),
+                one("", 2, 9, top),
                 one(", already there", 9, 3, 5),
                 one(", against the top bit", top | 2, 3, all),
             ]
@@ -64,6 +80,21 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
     }
 }
 
+/// The operands of a rival that changes the first case's value three times, and back if it can.
+fn rivalry(operation: Operation) -> [Vec<u64>; 3] {
+    let ones = |operands: [u64; 3]| operands.map(|operand| vec![operand]);
+    match operation {
+        Operation::Exchange => ones([5, 6, 7]),
+        Operation::CompareExchange => [vec![6, 5], vec![5, 6], vec![6, 7]],
+        Operation::FetchAdd | Operation::FetchSub => ones([1, !0, 2]),
+        Operation::FetchAnd => ones([!2, !4, !0x10]),
+        Operation::FetchOr => ones([8, 0x10, 0x20]),
+        Operation::FetchXor => ones([8, 8, 0x10]),
+        Operation::FetchMax => ones([3, 4, 5]),
+        Operation::FetchMaskAdd => [2, !1, 4].map(|operand| vec![1, operand]),
+    }
+}
+
 /// Everything that `symbol` must guarantee, of an object of so many bytes.
 pub(crate) fn of_atomic(
     (operation, symbol): (Operation, &str),
@@ -71,17 +102,15 @@ pub(crate) fn of_atomic(
     setting: &Setting,
     elsewhere: &[(String, Setting)],
 ) -> Vec<Obligation> {
+    let with = |operands: &Vec<u64>| {
+        let operands = operands.iter().map(|it| Argument::Unsigned(it & mask(8 * bytes), bytes));
+        let arguments = Vec::from_iter([SUBJECT].into_iter().chain(operands));
+        call(symbol, &arguments, Returns::Unsigned(bytes))
+    };
     let mut all = Vec::new();
     for (index, (variant, initial, operands)) in cases(operation, 8 * bytes).into_iter().enumerate()
     {
-        let calls = operands.clone().map(|operands| {
-            let operands = operands.into_iter().map(|operand| Argument::Unsigned(operand, bytes));
-            call(
-                symbol,
-                &Vec::from_iter([SUBJECT].into_iter().chain(operands)),
-                Returns::Unsigned(bytes),
-            )
-        });
+        let calls = operands.each_ref().map(with);
         let (name, read, write) =
             (format!("{symbol}{variant}"), Action::Peek(bytes), Action::Poke(bytes, WRITTEN));
         let (result_bits, read_bits) = (Some(8 * bytes), 8 * bytes);
@@ -99,10 +128,18 @@ pub(crate) fn of_atomic(
         };
         let starting = |setting: &Setting| Setting { initial: (initial, bytes), ..setting.clone() };
         let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
-        if index == 0 || index == 1 && update.changes_nothing() {
+        if index == 0 || update.changes_nothing() {
             here.extend(update.ordering(order));
         }
+        if index == 0 {
+            here.push(update.outlasts(rivalry(operation).map(|it| (with(&it), it)).into()));
+        }
         all.extend(here.into_iter().map(|obligation| obligation.set_in(&starting(setting))));
+        if index == 0 {
+            let later = Setting { initial: (WRITTEN, bytes), ..setting.clone() };
+            let retries = update.ordering_on_retry(order, &Action::Poke(bytes, initial));
+            all.extend(retries.into_iter().map(|obligation| obligation.set_in(&later)));
+        }
         for (place, setting) in elsewhere {
             let moved = Update { name: format!("{}, {place}", update.name), ..update.clone() };
             let [rivals, _] = moved.atomicity();

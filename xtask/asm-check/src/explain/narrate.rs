@@ -124,7 +124,10 @@ impl Narrator<'_> {
             }
             (Some((Hidden::Entry, thread)), true, _) => format!("creates {}", thread_name(thread)),
             (Some((Hidden::Entry, _)), false, 1..) => "starts".to_owned(),
-            (Some((Hidden::Ended, _)), true, _) => "ends".to_owned(),
+            (Some((Hidden::Ended, _)), true, 1) => "ends".to_owned(),
+            (Some((Hidden::Ended, thread)), true, _) => {
+                format!("frees {}'s id", thread_name(thread))
+            }
             (Some((Hidden::Ended, thread)), false, 1..) => format!("joins {}", thread_name(thread)),
             (_, true, _) if value.provenance == Provenance::Freed => format!("frees {place}"),
             (_, true, _) => format!("stores {shown} to {place}"),
@@ -230,6 +233,10 @@ impl Narrator<'_> {
                 }
             }
         };
+        if let rounds @ 4.. = trace.rounds_before {
+            text +=
+                &format!("\n  It gets there by waiting for {rounds} rounds, which are not shown.");
+        }
         let is_plain = |load: &&Access| Hidden::at(load.transfer.bytes.start).is_none();
         if let Some(load) =
             own_loads().rfind(is_plain).filter(|_| wait != Wait::Spin || trace.round.is_some())

@@ -56,7 +56,7 @@ impl Places<'_> {
             Hidden::Argument => "argument",
             Hidden::Ended => "end",
             Hidden::Result => "result",
-            Hidden::Allocated => "heap",
+            Hidden::Allocated | Hidden::BlockEnd(_) => "heap",
         };
         format!("{}'s {what}", thread_name(thread))
     }

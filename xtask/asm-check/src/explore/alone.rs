@@ -17,40 +17,24 @@ impl Program {
     }
 }
 
-/// The memory after each of `counts` runs of `steps`, with that count. It stops early where the
-/// memory comes back to what it has been; and before a run that goes wrong, which it then gives.
-pub fn repeat(
-    machine: &Machine,
+/// The memory after each run of `steps`, for as long as they end as `is_usual` likes.
+pub fn repeat<'a>(
+    machine: &'a Machine,
     (ground, thread): (&Ground, usize),
     steps: Vec<Step>,
-    counts: &[u32],
-    notes: &mut Notes,
-) -> Vec<(u32, Ground)> {
+    is_usual: fn(&Ending) -> bool,
+    notes: &'a mut Notes,
+) -> impl Iterator<Item = Ground> + 'a {
     let rounds = Rounds::Unrolled(JUMPS_IN_ONE_USE);
     let (program, knowledge) =
         (Program { rounds, ..Program::alone(ground.clone(), thread, steps) }, Knowledge::default());
-    let context = Context { machine, program: &program, knowledge: &knowledge };
-    let (mut snapshot, mut found) = (Snapshot::new(machine, thread), Vec::new());
-    let (mut now, mut earlier) = (ground.clone(), ground.stored.clone());
-    for done in 0..counts.last().map_or(0, |last| last + 1) {
-        if counts.contains(&done) {
-            found.push((done, now.clone()));
-        }
+    let (mut snapshot, mut now) = (Snapshot::new(machine, thread), ground.clone());
+    std::iter::from_fn(move || {
+        let context = Context { machine, program: &program, knowledge: &knowledge };
         let (end, _) = context.run_plainly(&mut snapshot, notes);
-        if !matches!(end.ending, Ending::Finished) {
-            found.extend((done > 0 && !counts.contains(&done)).then_some((done, now)));
-            break;
-        }
         now.keep(machine, thread, &end.memory);
-        if now.stored.changes(&earlier).next().is_none() {
-            break;
-        }
-        // Brent's way to find a cycle.
-        if (done + 1).is_power_of_two() {
-            earlier = now.stored.clone();
-        }
-    }
-    found
+        is_usual(&end.ending).then(|| now.clone())
+    })
 }
 
 /// What `symbol` returns, as a word, when each global starts as the file has it. This is how the

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::Program;
 use crate::image::Pc;
-use crate::interpret::Local;
+use crate::interpret::{Hidden, Local};
 
 /// What a loop's variable is taken to be, from the boldest to the most careful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +37,8 @@ pub struct Head {
     pub counts_attempts: bool,
     /// Whether that is tested before the first load, so that the first round must keep its value.
     pub is_tested_first: bool,
+    /// Whether its counters soon end it.
+    is_short: bool,
 }
 
 /// This holds for every client of the same code.
@@ -54,6 +57,8 @@ pub struct Sharing {
     pub locations: Vec<Range<u64>>,
     /// For each thread that the code creates: its creator, and how many that had created before.
     pub spawns: Vec<(usize, usize)>,
+    /// Where each block of the heap starts, and the furthest that it ends.
+    pub blocks: FxHashMap<u64, u64>,
 }
 
 #[derive(Clone, Default)]
@@ -70,12 +75,14 @@ pub enum Lesson {
     Counters {
         variables: Vec<u16>,
         counts_attempts: bool,
+        is_short: bool,
     },
     TestedFirst(Pc),
     Status(Pc),
     /// Each of these is accessed at once.
     Shared(Vec<Range<u64>>),
     Spawn(usize, usize),
+    Block(Range<u64>),
 }
 
 impl Loops {
@@ -86,6 +93,16 @@ impl Loops {
 
     pub fn find(&self, head: &Head, local: Local) -> Option<u16> {
         head.variables.iter().copied().find(|&id| self.variable(id).local == local)
+    }
+
+    /// Has those of these loops that are short run in full. Returns whether any was not before.
+    pub fn unroll_short(&mut self, is_meant: impl Fn(Pc) -> bool) -> bool {
+        let counters = self.variables.iter_mut().filter(|variable| {
+            variable.role == Role::Counter
+                && is_meant(variable.head)
+                && self.heads[&variable.head].is_short
+        });
+        counters.map(|counter| counter.role = Role::Exact).count() > 0
     }
 
     fn add(&mut self, head: Pc, local: Local) -> u16 {
@@ -108,9 +125,19 @@ impl Sharing {
         first..self.locations.partition_point(|location| location.start < range.end)
     }
 
+    pub fn overlapping(&self, range: &Range<u64>) -> &[Range<u64>] {
+        &self.locations[self.within(range)]
+    }
+
+    /// Whether a store there is a call's, such as a wake, and so no part of an idle round.
+    pub fn is_for_calls(&self, location: u16) -> bool {
+        Hidden::at(self.locations[usize::from(location)].start)
+            .is_some_and(|(hidden, _)| !matches!(hidden, Hidden::Event(_)))
+    }
+
     /// Whether some locations make up just `range`.
     pub fn tile(&self, range: &Range<u64>) -> bool {
-        let mut locations = self.locations[self.within(range)].iter();
+        let mut locations = self.overlapping(range).iter();
         let end =
             locations.try_fold(range.start, |at, next| (next.start == at).then_some(next.end));
         end == Some(range.end)
@@ -127,6 +154,11 @@ impl Sharing {
 }
 
 impl Knowledge {
+    /// With those that the code creates.
+    pub fn threads(&self, program: &Program) -> usize {
+        program.threads.len() + self.sharing.spawns.len()
+    }
+
     pub fn learn(&mut self, lesson: Lesson) {
         let Self { loops, sharing } = self;
         match lesson {
@@ -137,11 +169,19 @@ impl Knowledge {
                     loops.heads.entry(head).or_default().variables.push(id);
                 }
             }
-            Lesson::Role(id, role) => drop(loops.raise(id, role)),
-            Lesson::Counters { variables, counts_attempts } => {
+            Lesson::Role(id, role) => {
+                let head = loops.raise(id, role);
+                if role == Role::Exact {
+                    // Or else the loop would seem to have no end.
+                    loops.unroll_short(|other| other == head);
+                }
+            }
+            Lesson::Counters { variables, counts_attempts, is_short } => {
                 for id in variables {
                     let head = loops.raise(id, Role::Counter);
-                    loops.heads.entry(head).or_default().counts_attempts |= counts_attempts;
+                    let head = loops.heads.entry(head).or_default();
+                    head.counts_attempts |= counts_attempts;
+                    head.is_short |= is_short;
                 }
             }
             Lesson::TestedFirst(head) => {
@@ -152,6 +192,7 @@ impl Knowledge {
                 loops.statuses.insert(site, id);
             }
             Lesson::Shared(ranges) => ranges.into_iter().for_each(|range| sharing.add(range)),
+            Lesson::Block(block) => drop(sharing.blocks.insert(block.start, block.end)),
             Lesson::Spawn(creator, earlier) => sharing.spawns.push((creator, earlier)),
         }
     }

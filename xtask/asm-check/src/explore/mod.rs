@@ -6,6 +6,7 @@
 
 mod alone;
 mod detours;
+mod endurance;
 mod knowledge;
 #[cfg(test)]
 mod naive;
@@ -88,25 +89,45 @@ pub struct Explorer<'a> {
     pub effort: Effort<'a>,
     pub knowledge: Knowledge,
     pub notes: Notes,
+    endured: endurance::Memo,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(machine: &'a Machine<'a>, effort: Effort<'a>) -> Self {
-        Self { machine, effort, knowledge: Knowledge::default(), notes: Notes::default() }
+        let (knowledge, notes, endured) = Default::default();
+        Self { machine, effort, knowledge, notes, endured }
     }
 
     /// Stops at the first execution that has a fault, or that `visit` asks for. It may visit an
     /// execution more than once.
     pub fn search(&mut self, program: &Program, visit: Visitor) -> Searched {
-        let (mut searched, bound) = self.search_within(program, self.effort, visit);
+        let searched = self.search_with_counters(program, self.effort, visit);
+        let mut loops = self.knowledge.loops.clone();
+        if searched.found.is_none() || !loops.unroll_short(|_| true) {
+            return searched;
+        }
+        // It may rest on a value that a counter never has.
+        std::mem::swap(&mut self.knowledge.loops, &mut loops);
+        let most_steps = FEW_STEPS.min(self.effort.most_steps);
+        let exact = self.search_with_counters(program, Effort { most_steps, ..self.effort }, visit);
+        self.knowledge.loops = loops;
+        if exact.found.is_none() && exact.refusal.is_some() { searched } else { exact }
+    }
+
+    fn search_with_counters(
+        &mut self,
+        program: &Program,
+        effort: Effort,
+        visit: Visitor,
+    ) -> Searched {
+        let (mut searched, bound) = self.search_within(program, effort, visit);
         let Some(site) = bound.filter(|_| matches!(program.rounds, Rounds::Understood(_))) else {
             return searched;
         };
         if searched.found.is_none() {
             let short = Program { rounds: Rounds::Understood(FEW_ROUNDS), ..program.clone() };
-            searched = self
-                .search_within(&short, Effort { most_steps: FEW_STEPS, ..self.effort }, visit)
-                .0;
+            searched =
+                self.search_within(&short, Effort { most_steps: FEW_STEPS, ..effort }, visit).0;
         }
         Searched {
             refusal: Some(self.machine.code.refuse(site, Unsupported::Restless)),
@@ -118,10 +139,14 @@ impl<'a> Explorer<'a> {
         let mut next = Some(lesson);
         while let Some(lesson) = next.take() {
             // The answers would be to other questions now.
-            let is_of_memory = matches!(lesson, Lesson::Shared(_) | Lesson::Spawn(..));
+            let is_of_memory =
+                matches!(lesson, Lesson::Shared(_) | Lesson::Spawn(..) | Lesson::Block(_));
+            if let Lesson::Head(_) = lesson {
+                self.endured = endurance::Memo::default();
+            }
             self.knowledge.learn(lesson);
             if !is_of_memory {
-                let tree = &Tree::new(self.machine, program, &self.knowledge);
+                let tree = &Tree::new(self.machine, program, &self.knowledge, &self.endured);
                 let mut gardener =
                     Gardener { tree, machine: self.machine, notes: Notes::default() };
                 if let Err(Interruption::Learn(lesson, ..)) = gardener.rehearse(thread, answers) {
@@ -143,7 +168,7 @@ impl<'a> Explorer<'a> {
             return refused(Refusal::Limit(MAX_THREADS, "threads"));
         }
         for _ in 0..MAX_LESSONS {
-            let tree = Tree::new(self.machine, program, &self.knowledge);
+            let tree = Tree::new(self.machine, program, &self.knowledge, &self.endured);
             let (stop, caveats, progress) =
                 search::explore(&tree, self.machine, visit, effort, &mut self.notes);
             drop(tree);

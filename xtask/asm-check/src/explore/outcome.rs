@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::question::{Access, End, Ending, Question};
-use super::search::State;
-use super::tree::{Node, Tree};
+use super::search::{State, Waiting};
+use super::tree::Tree;
 use super::{MAX_THREADS, Side};
 use crate::image::Pc;
 use crate::interpret::{Ground, Passage, Private, Value, Wait, lane_shift};
@@ -14,8 +14,8 @@ use crate::memory_model::{Dependencies, Event, Position, Rank};
 pub struct Outcome<'s, 't> {
     pub(super) tree: &'t Tree<'t>,
     pub(super) state: &'s State<'t>,
-    /// For each thread that waits for ever, the end of a round in which it does.
-    pub(super) waits: &'s [Option<&'t Node>],
+    /// By thread.
+    pub(super) waits: &'s [Option<Waiting<'t>>],
     pub(super) is_big_endian: bool,
 }
 
@@ -57,6 +57,8 @@ pub struct Trace {
     pub site: Option<Pc>,
     /// From here on it repeats its acts for ever.
     pub round: Option<Position>,
+    /// The idle rounds before those, which are not among its acts.
+    pub rounds_before: u128,
     pub results: Vec<Option<u64>>,
 }
 
@@ -100,7 +102,7 @@ impl<'t> Outcome<'_, 't> {
     }
 
     pub fn wait(&self, thread: usize) -> Option<Wait> {
-        match self.waits.get(thread).copied().flatten()?.question {
+        match self.waits.get(thread).copied().flatten()?.round.question {
             Question::Round(round) => Some(round.wait),
             _ => None,
         }
@@ -194,8 +196,8 @@ impl<'t> Outcome<'_, 't> {
 
     pub fn trace(&self, thread: usize) -> Trace {
         let (graph, mut acts) = (&self.state.graph, Vec::new());
-        let (cursor, wait) =
-            (self.state.cursors.get(thread).copied(), self.waits.get(thread).copied().flatten());
+        let waiting = self.waits.get(thread).copied().flatten();
+        let (cursor, wait) = (self.state.cursors.get(thread).copied(), waiting.map(|it| it.round));
         let cursor = cursor.filter(|_| {
             thread < self.tree.threads() && !self.tree.is_unstarted(self.state, thread as u8)
         });
@@ -268,7 +270,9 @@ impl<'t> Outcome<'_, 't> {
             round.and_then(|it| it.site)
         };
         let results = cursor.map(|_| self.results(thread).to_vec()).unwrap_or_default();
-        Trace { acts, ending, site, round: first.map(|access| access.event.position), results }
+        let round = first.map(|access| access.event.position);
+        let rounds_before = waiting.map_or(0, |it| it.rounds_before);
+        Trace { acts, ending, site, round, rounds_before, results }
     }
 
     pub fn witness(&self) -> Witness {

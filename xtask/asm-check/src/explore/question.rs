@@ -1,11 +1,12 @@
 //! What passes between a thread and the search.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Lesson, Side};
 use crate::Refusal;
 use crate::image::Pc;
-use crate::interpret::{Fault, Locals, Moment, Passage, Private, Stack, Value, Wait};
+use crate::interpret::{Fault, Locals, Moment, Passage, Private, Stack, Thread, Value, Wait};
 use crate::memory_model::{Dependencies, Event, Loads, Position};
 
 /// An event, with all else that is known of it.
@@ -146,6 +147,12 @@ pub struct Checkpoint {
     pub control: Dependencies,
 }
 
+/// A thread that has not changed memory since, just before a loop first forgot its counters.
+pub struct Onset {
+    pub moment: Moment,
+    pub thread: Thread,
+}
+
 /// What a thread did between two questions.
 #[derive(Default)]
 pub struct Stretch {
@@ -154,6 +161,7 @@ pub struct Stretch {
     pub enabling: Loads,
     /// The last one.
     pub checkpoint: Option<Box<Checkpoint>>,
+    pub onset: Option<Arc<Onset>>,
 }
 
 impl Question {

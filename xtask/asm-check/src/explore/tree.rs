@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::question::{Answer, Checkpoint, Effect, Passed, Question, Stretch};
+use super::endurance;
+use super::question::{Answer, Checkpoint, Effect, Onset, Passed, Question, Stretch};
 use super::runner::{Context, Notes, Snapshot};
 use super::{Knowledge, Lesson, Program};
 use crate::Refusal;
@@ -24,7 +25,10 @@ pub struct Node {
     /// What the thread passed since its last question.
     pub passed: Vec<Passed>,
     pub checkpoint: Option<Box<Checkpoint>>,
+    pub onset: Option<Arc<Onset>>,
     pub is_detour: OnceLock<bool>,
+    /// For the end of a round that loads nothing: whether the loop never ends.
+    pub is_endless: OnceLock<bool>,
     /// The loads so far that let a conditional step happen. Had they not, less might wait for them.
     pub enabling: Loads,
     /// The same for two threads that had the same answers.
@@ -57,6 +61,7 @@ pub struct Tree<'p> {
     pub knowledge: &'p Knowledge,
     /// By location.
     pub initial: Vec<Value>,
+    pub endured: &'p endurance::Memo,
     nodes: boxcar::Vec<Node>,
 }
 
@@ -68,7 +73,12 @@ pub struct Gardener<'t, 'm> {
 }
 
 impl<'p> Tree<'p> {
-    pub fn new(machine: &Machine, program: &'p Program, knowledge: &'p Knowledge) -> Self {
+    pub fn new(
+        machine: &Machine,
+        program: &'p Program,
+        knowledge: &'p Knowledge,
+        endured: &'p endurance::Memo,
+    ) -> Self {
         let locations = knowledge.sharing.locations.iter();
         let initial =
             locations.map(|at| program.ground.load(machine, at.start, (at.end - at.start) as u32));
@@ -76,12 +86,13 @@ impl<'p> Tree<'p> {
             program,
             knowledge,
             initial: initial.map(Value::shared).collect(),
+            endured,
             nodes: boxcar::Vec::new(),
         }
     }
 
     pub fn threads(&self) -> usize {
-        self.program.threads.len() + self.knowledge.sharing.spawns.len()
+        self.knowledge.threads(self.program)
     }
 
     pub fn parent(&self, node: &Node) -> Option<&Node> {
@@ -94,7 +105,15 @@ impl<'p> Tree<'p> {
     }
 }
 
-impl<'t> Gardener<'t, '_> {
+impl<'t, 'm> Gardener<'t, 'm> {
+    pub fn context(&self) -> Context<'t, 'm>
+    where
+        'm: 't,
+    {
+        let Tree { program, knowledge, .. } = self.tree;
+        Context { machine: self.machine, program, knowledge }
+    }
+
     pub fn root(&mut self, thread: usize) -> Result<&'t Node, Interruption> {
         let start = Arc::new(Snapshot::new(self.machine, thread));
         self.grow(None, Answer::Done, &start).and_then(|root| self.unless_lesson(root))
@@ -174,10 +193,8 @@ impl<'t> Gardener<'t, '_> {
             history.push((&node.question, std::mem::replace(&mut given, node.answer)));
         }
         history.reverse();
-        let context =
-            Context { machine: self.machine, program: tree.program, knowledge: tree.knowledge };
-        let (question, Stretch { passed, checkpoint, enabling }, resume) =
-            context.resume(from, &history, &mut self.notes);
+        let (question, Stretch { passed, checkpoint, onset, enabling }, resume) =
+            self.context().resume(from, &history, &mut self.notes);
         let key = match answer {
             Answer::Value(value) => value.bits,
             Answer::Option(option) => option.into(),
@@ -188,7 +205,9 @@ impl<'t> Gardener<'t, '_> {
             moment: history.len(),
             passed,
             checkpoint,
+            onset,
             is_detour: OnceLock::new(),
+            is_endless: OnceLock::new(),
             enabling,
             history: FxBuildHasher.hash_one((parent.map(|parent| parent.history), key)),
             answer,

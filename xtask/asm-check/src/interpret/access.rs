@@ -79,9 +79,10 @@ impl<W: World> Stepper<'_, W> {
         }
         let image = machine.code.image;
         Ok(match machine.owner(address) {
-            Some((owner, region)) if owner != self.thread.number || region == Region::Heap => {
-                (Place::Client, true)
+            Some((_, Region::Heap)) => {
+                self.check_in_block(touch).map(|()| (Place::Client, true))?
             }
+            Some((owner, _)) if owner != self.thread.number => (Place::Client, true),
             Some((owner, region)) => {
                 let offset = address.wrapping_sub(machine.thread_pointer(owner));
                 if region == Region::Variables && image.read_thread_byte(offset).is_some() {

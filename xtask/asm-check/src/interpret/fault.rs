@@ -24,6 +24,8 @@ pub enum Fault {
     Crash,
     #[error("it uses memory that has been freed")]
     Freed,
+    #[error("it uses memory outside the block that was allocated")]
+    OutsideBlock,
     #[error("it frees {0:#x}, which was not allocated")]
     NotAllocated(u64),
     #[error("it changes a byte beside the object, which is someone else's")]

@@ -1,6 +1,9 @@
 //! Where things lie that are in no file, and what all memory holds before the threads start.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
 
 use super::glibc::ThreadField;
 use super::{Machine, Private, Traits, Value};
@@ -29,7 +32,7 @@ pub struct Object {
 }
 
 /// What the bytes between the objects hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Neighbours {
     Zeros,
     Ones,
@@ -65,6 +68,8 @@ pub enum Hidden {
     Result,
     /// How many blocks it has allocated.
     Allocated,
+    /// Where the block ends that starts here, or 0.
+    BlockEnd(u64),
 }
 
 impl Hidden {
@@ -77,7 +82,8 @@ impl Hidden {
         let (kind, word) = match self {
             Self::Sleep { word, is_private } => (u64::from(is_private), word),
             Self::Event(sender) => (2, 4 * sender as u64),
-            plain => (3 + Self::PLAIN.iter().take_while(|&&p| p != plain).count() as u64, 0),
+            Self::BlockEnd(block) => (3, block),
+            plain => (4 + Self::PLAIN.iter().take_while(|&&p| p != plain).count() as u64, 0),
         };
         1 << 63 | kind << 56 | (thread as u64) << 52 | word << 1
     }
@@ -88,7 +94,8 @@ impl Hidden {
         let hidden = match (address >> 56).checked_sub(0x80)? {
             kind @ (0 | 1) => Self::Sleep { word, is_private: kind == 1 },
             2 => Self::Event(word as usize / 4),
-            kind => *Self::PLAIN.get(kind as usize - 3)?,
+            3 => Self::BlockEnd(word),
+            kind => *Self::PLAIN.get(kind as usize - 4)?,
         };
         Some((hidden, (address >> 52) as usize & 0xf))
     }
@@ -119,6 +126,11 @@ impl Machine<'_> {
     /// With its callers' frames.
     pub fn stack(&self, thread: usize) -> Range<u64> {
         self.thread_memory(thread)..self.stack_top(thread) + QUARTER / 2
+    }
+
+    /// Its stack and its variables, which end with it.
+    pub fn own_memory(&self, thread: usize) -> Range<u64> {
+        self.thread_memory(thread)..self.heap(thread).start
     }
 
     pub fn thread_pointer(&self, thread: usize) -> u64 {
@@ -172,6 +184,11 @@ impl Ground {
         for (place, value) in memory.stores().filter(|(place, _)| !stack.contains(&place.start)) {
             self.stored.store(place.start, (place.end - place.start) as u32, value.shared());
         }
+    }
+
+    /// Of what it holds.
+    pub fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one((self.neighbours, &self.stored))
     }
 
     pub fn object_at(&self, address: u64) -> Option<&Object> {

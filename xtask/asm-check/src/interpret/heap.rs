@@ -23,13 +23,32 @@ impl<W: World> Stepper<'_, W> {
             return Err(Refusal::Limit(count as usize, "allocations by one thread").into());
         }
         self.thread.locals.memory.store(counter.address, counter.bytes, (count + 1).into());
-        Ok((heap.start + if is_zeroed { half } else { 0 } + count * ROOM).into())
+        let block = heap.start + if is_zeroed { half } else { 0 } + count * ROOM;
+        self.world.note_block(block..block + bytes)?;
+        let end = Hidden::BlockEnd(block).address(0);
+        self.thread.locals.memory.store(end, Hidden::BYTES, (block + bytes).into());
+        Ok(block.into())
+    }
+
+    /// None if nothing has been allocated there.
+    fn end_of(&mut self, block: u64) -> Option<u64> {
+        let own = self.load_private(Hidden::BlockEnd(block).address(0), Hidden::BYTES).bits;
+        Some(own).filter(|&end| end != 0).or_else(|| self.world.end_of_block(block))
+    }
+
+    /// A byte may be reached through the word that holds it.
+    pub(super) fn check_in_block(&mut self, touch: Touch) -> Result<(), Halt> {
+        let fits = |end: u64| touch.address < end && touch.range().end <= end.next_multiple_of(8);
+        match self.end_of(touch.address - touch.address % ROOM).is_some_and(fits) {
+            true => Ok(()),
+            false => Err(self.fault(Fault::OutsideBlock)),
+        }
     }
 
     pub(super) fn free(&mut self, block: u64) -> Result<(), Halt> {
         match self.machine.owner(block) {
             _ if block == 0 => Ok(()),
-            Some((_, Region::Heap)) if block.is_multiple_of(ROOM) => {
+            Some((_, Region::Heap)) if self.end_of(block).is_some() => {
                 // So that a second `free` has something to run into.
                 self.world.is_shared(Touch::plain(block + MAX_BYTES, 1), true)?;
                 self.release(block..block + ROOM)

@@ -21,6 +21,8 @@ enum Contract {
     Waits(&'static [usize]),
     /// The same, if this argument counts no files, whose states it would write.
     WaitsOnNoFile(usize, &'static [usize]),
+    /// It returns the time, and writes it where this argument points, if it has one.
+    TellsTime(Option<usize>),
     /// It only computes something.
     Computes,
     /// It writes to a file, or does nothing that other threads can tell, and succeeds.
@@ -58,6 +60,8 @@ const CONTRACTS: &[(&str, Contract)] = &[
     ("poll", Contract::WaitsOnNoFile(1, &[])),
     ("select", Contract::WaitsOnNoFile(0, &[4])),
     ("gettimeofday", Contract::Waits(&[0])),
+    ("time", Contract::TellsTime(Some(0))),
+    ("clock", Contract::TellsTime(None)),
     (
         "rand random sched_getcpu divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod",
         Contract::Computes,
@@ -228,6 +232,15 @@ impl<W: World> Stepper<'_, W> {
                 Some(0) => self.keep(Contract::Waits(times), arguments, has_wide_time)?,
                 _ => return Err(self.refuse(Unsupported::Files)),
             },
+            Contract::TellsTime(place) => {
+                let time = self.world.clock();
+                let place =
+                    place.map(|position| self.known_argument(arguments[position])).transpose()?;
+                if let Some(address @ 1..) = place {
+                    self.store(time, &at(address, if has_wide_time { 8 } else { word }))?;
+                }
+                time.low(8 * word)
+            }
             Contract::Computes => Value::UNKNOWN,
             Contract::Succeeds => 0.into(),
             Contract::Exits if self.known_int(arguments[0]).is_ok_and(|status| status == 0) => {

@@ -1,5 +1,6 @@
 //! A thread's registers and its own memory, which are cheap to copy and to compare.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -90,6 +91,15 @@ impl Stack {
             true => Local::Stack(place.start.wrapping_sub(self.pointer), bytes),
             false => Local::Memory(place.start, bytes),
         }
+    }
+}
+
+/// Only what is known counts.
+impl Hash for Locals {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter());
+        registers.for_each(|value| value.knowledge().hash(hasher));
+        self.memory.hash(hasher);
     }
 }
 

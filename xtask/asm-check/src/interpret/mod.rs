@@ -19,7 +19,10 @@ mod wfe;
 mod world;
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::convention::ResultType;
 pub use self::fault::Fault;
@@ -200,6 +203,11 @@ impl Thread {
         self.locals.registers = machine.registers(0.into());
         registers.iter().for_each(|&(register, value)| self.set(register, value.into()));
         self.next = Some(start);
+    }
+
+    /// The same for two threads that stand at one instruction, and know the same.
+    pub fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one((self.number, self.next, &self.locals))
     }
 
     pub fn is_in_delay_slot(&self) -> bool {

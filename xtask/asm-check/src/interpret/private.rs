@@ -1,5 +1,6 @@
 //! A thread's own memory. What is stored there keeps its dependencies.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -18,6 +19,13 @@ pub struct Private {
 /// How many bits up the `bytes` at `offset` lie, in a word of `size` bytes.
 pub fn lane_shift(offset: u64, bytes: u32, size: u32, is_big_endian: bool) -> u64 {
     8 * if is_big_endian { u64::from(size - bytes) - offset } else { offset }
+}
+
+/// Only what is known counts.
+impl Hash for Private {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.stores().for_each(|(place, value)| (place, value.knowledge()).hash(hasher));
+    }
 }
 
 impl Private {

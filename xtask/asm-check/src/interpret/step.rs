@@ -8,7 +8,7 @@ use super::{
 };
 use crate::Unsupported;
 use crate::image::{Destination, Pc, Step};
-use crate::isa::{DelaySlot, Expr, Op, Reg, T};
+use crate::isa::{Binary, DelaySlot, Expr, Op, Reg, T};
 use crate::memory_model::{Dependencies, Orders};
 
 /// How control left an instruction.
@@ -243,7 +243,11 @@ impl<W: World> Stepper<'_, W> {
             Expr::Unknown => self.world.clock(),
             Expr::Unary(operator, operand) => self.evaluate(operand).unary(*operator),
             Expr::Binary(operator, operands) => {
-                self.evaluate(&operands[0]).binary(*operator, self.evaluate(&operands[1]))
+                let (left, right) = (self.evaluate(&operands[0]), self.evaluate(&operands[1]));
+                if matches!(operator, Binary::Equal | Binary::Below) {
+                    self.world.compare(left, right);
+                }
+                left.binary(*operator, right)
             }
             Expr::Select(operands) => self
                 .evaluate(&operands[0])

@@ -34,7 +34,7 @@ pub enum Deed {
     Fence,
     /// Waits to be created, and calls the function that it is given.
     Start,
-    /// Hands on what that returned, and gives up its stack.
+    /// Hands on what that returned, and gives up its own memory.
     Return,
     /// Lets others join it.
     End,
@@ -167,12 +167,14 @@ impl<W: World> Stepper<'_, W> {
         let result = self.thread.get(abi.result).low(self.machine.word_bits());
         self.store_hidden(self.hidden(Hidden::Result, number), result)?;
         self.fence(Orders::all())?;
-        self.release(self.machine.stack(number))
+        self.release(self.machine.own_memory(number))
     }
 
     fn join(&mut self, thread: usize) -> Result<(), Halt> {
         let ended = self.hidden(Hidden::Ended, thread);
-        self.await_hidden(ended, Wait::Join(thread), |ended| ended != 0).map(drop)
+        self.await_hidden(ended, Wait::Join(thread), |ended| ended != 0)?;
+        // So that a second join has something to run into.
+        self.world.store(self.origin(), ended, Value::FREED, 0).map(drop)
     }
 
     fn publish(&mut self, what: Hidden, thread: usize, value: Value) -> Result<(), Halt> {

@@ -109,6 +109,11 @@ impl Value {
         (self.unknown & mask(bits) == 0).then_some(self.bits & mask(bits))
     }
 
+    /// Its known bits, and which are not.
+    pub fn knowledge(self) -> (u64, u64) {
+        (self.lowest(), self.unknown)
+    }
+
     /// Whether it is not 0, if that is known.
     pub fn is_true(self) -> Option<bool> {
         (self.lowest() != 0 || self.unknown == 0).then_some(self.lowest() != 0)

@@ -100,6 +100,9 @@ pub trait World {
     fn threads(&self) -> usize;
     /// The number of the thread that this one creates next.
     fn spawn(&mut self) -> Result<usize, Halt>;
+    fn note_block(&mut self, block: Range<u64>) -> Result<(), Halt>;
+    /// The furthest that any thread has let the block go that starts here.
+    fn end_of_block(&self, start: u64) -> Option<u64>;
     fn assume(&mut self, assumption: Assumption);
 
     /// Whatever a clock reads now.
@@ -110,6 +113,8 @@ pub trait World {
     fn need(&mut self, value: Value, need: Need) -> Result<(), Halt>;
     /// Whether `condition` holds. If it is no branch's, it governs only its own instruction.
     fn decide(&mut self, site: Pc, condition: Value, is_branch: bool) -> Result<bool, Halt>;
+    /// An instruction asks whether these are equal, or which is lower.
+    fn compare(&mut self, _left: Value, _right: Value) {}
     fn note_jump(&mut self, site: Pc, to: Value);
     /// One of `count` options, each of which will be tried.
     fn choose(&mut self, count: usize) -> Result<usize, Halt>;

@@ -37,7 +37,8 @@ type Domain = Vec<BTreeSet<u64>>;
 pub fn paths(subject: &Subject, jumps: u32, knowledge: &mut Knowledge) -> Option<Vec<Vec<Path>>> {
     let program = subject.unrolled(jumps);
     loop {
-        let tree = Tree::new(subject.machine, &program, knowledge);
+        let endured = Default::default();
+        let tree = Tree::new(subject.machine, &program, knowledge, &endured);
         match closed_paths(subject, &tree) {
             Ok(paths) => return paths,
             Err(Interruption::Learn(lesson, ..)) => {

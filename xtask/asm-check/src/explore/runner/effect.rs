@@ -3,7 +3,7 @@
 use super::{History, Runner};
 use crate::explore::question::{Access, Answer, Choice, Effect, Question, Round};
 use crate::image::Pc;
-use crate::interpret::{Hidden, Moment, Value, Wait};
+use crate::interpret::{Moment, Value, Wait};
 use crate::memory_model::{Dependencies, Loads, members};
 
 /// What the thread last loaded from the location, or stored there.
@@ -45,9 +45,7 @@ impl<'a> Runner<'a, '_> {
             };
             let (location, sharing) = (store.event.location, &self.context.knowledge.sharing);
             let range = &sharing.locations[usize::from(location)];
-            if Hidden::at(range.start)
-                .is_some_and(|(hidden, _)| !matches!(hidden, Hidden::Event(_)))
-            {
+            if sharing.is_for_calls(location) {
                 return Effect::Changes;
             }
             match last_seen(&self.history[..moment], location).filter(|seen| *seen != store.value) {

@@ -1,10 +1,12 @@
 //! Finds the rounds of a loop that leave a thread as it was, and the variables that only count.
 
+use std::sync::Arc;
+
 use super::effect::{has_load, has_luck};
 use super::{Notes, Runner, Script};
 use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
-use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Question, Round};
+use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Onset, Question, Round};
 use crate::explore::{Lesson, Rounds};
 use crate::image::{Pc, Survey, Sweep};
 use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World, survey};
@@ -14,6 +16,8 @@ const MAX_CALL_DEPTH: usize = 64;
 const REMEMBERED: usize = 4;
 /// A loop that ends within so many more rounds is run in full.
 const FORESEEN: usize = 3;
+/// One that ends within so many is run in full if it leads to a violation.
+const SHORT: usize = 32;
 const MAX_FORESEEN_INSTRUCTIONS: usize = 200_000;
 /// So is one that asks nothing, such as a fixed delay, up to this many.
 const SILENT_ROUNDS: u32 = 1100;
@@ -54,6 +58,7 @@ pub struct Arrivals {
     jumps_back: u32,
     /// The loop whose first round has begun, and has made no access yet.
     untried: Option<Pc>,
+    pub onset: Option<Arc<Onset>>,
 }
 
 impl Arrivals {
@@ -120,6 +125,7 @@ impl<'a> Runner<'a, '_> {
         let earlier =
             Vec::from_iter(self.path.arrivals.latest.iter().rev().filter(|a| is_here(a)).cloned());
         let is_exact = head.is_tested_first && earlier.is_empty();
+        self.note_onset(head, thread);
         self.forget(head, thread, is_exact);
         let mut tally = earlier.first().map(|last| last.tally).unwrap_or_default();
         match (earlier.first(), &self.script) {
@@ -169,6 +175,18 @@ impl<'a> Runner<'a, '_> {
         self.differences(head, thread, &last.locals)
             .iter()
             .any(|(local, _)| !loaded.contains(local))
+    }
+
+    fn note_onset(&mut self, head: &Head, thread: &Thread) {
+        let loops = &self.context.knowledge.loops;
+        let counts = head.variables.iter().any(|&id| loops.variable(id).role == Role::Counter);
+        let is_current = |onset: &Arc<Onset>| self.effect(onset.moment) != Effect::Changes;
+        if matches!(self.script, Script::Given)
+            && !self.path.arrivals.onset.as_ref().is_some_and(is_current)
+        {
+            let onset = || Arc::new(Onset { moment: self.path.moment, thread: thread.clone() });
+            self.path.arrivals.onset = counts.then(onset);
+        }
     }
 
     fn forget(&mut self, head: &Head, thread: &mut Thread, keeps_counters: bool) {
@@ -322,7 +340,9 @@ impl<'a> Runner<'a, '_> {
         match Vec::from_iter(head.variables.iter().copied().filter(is_counter)) {
             variables if variables.is_empty() => Ok(()),
             variables => {
-                let lesson = Lesson::Counters { variables, counts_attempts: has_load(round) };
+                let is_short = !(FORESEEN..SHORT).all(|_| runner.replay_round(pc, &mut thread));
+                let counts_attempts = has_load(round);
+                let lesson = Lesson::Counters { variables, counts_attempts, is_short };
                 Err(self.stop_at(Question::Learn(lesson)))
             }
         }
@@ -377,10 +397,14 @@ impl<'a> Runner<'a, '_> {
             && *self.notes.leads_to.entry((from, head)).or_insert_with(reaches)
     }
 
-    /// When the outermost loop began a round, in which the thread has changed nothing so far.
+    /// When the wait's round began. The thread has changed nothing since, and it is the last such
+    /// round that has loaded, if any has.
     pub(super) fn waiting_since(&self) -> Option<Moment> {
         let moments = self.path.arrivals.latest.iter().map(|arrival| arrival.moment);
-        let is_quiet = |&since: &Moment| self.effect(since) != Effect::Changes;
-        moments.filter(|_| matches!(self.script, Script::Given)).find(is_quiet)
+        let is_quiet = |&since: &Moment| {
+            matches!(self.script, Script::Given) && self.effect(since) != Effect::Changes
+        };
+        let mut quiet = moments.filter(is_quiet);
+        quiet.clone().rfind(|&since| has_load(self.since(since))).or_else(|| quiet.next())
     }
 }

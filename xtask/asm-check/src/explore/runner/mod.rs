@@ -134,7 +134,8 @@ impl<'a, 'm> Context<'a, 'm> {
                 break question;
             }
         };
-        let stretch = Stretch { enabling: runner.path.ordering.enabling, ..runner.stretch };
+        let (enabling, onset) = (runner.path.ordering.enabling, runner.path.arrivals.onset);
+        let stretch = Stretch { enabling, onset, ..runner.stretch };
         (question, stretch, latest.map_or_else(|| from.clone(), Arc::new))
     }
 

@@ -81,7 +81,7 @@ impl World for Runner<'_, '_> {
     }
 
     fn threads(&self) -> usize {
-        self.context.program.threads.len() + self.context.knowledge.sharing.spawns.len()
+        self.context.knowledge.threads(self.context.program)
     }
 
     fn spawn(&mut self) -> Result<usize, Halt> {
@@ -97,6 +97,19 @@ impl World for Runner<'_, '_> {
             }
             None => Err(self.stop_at(Question::Learn(Lesson::Spawn(key.0, key.1)))),
         }
+    }
+
+    fn note_block(&mut self, block: Range<u64>) -> Result<(), Halt> {
+        match self.context.program.alone.is_some()
+            || self.end_of_block(block.start) >= Some(block.end)
+        {
+            true => Ok(()),
+            false => Err(self.stop_at(Question::Learn(Lesson::Block(block)))),
+        }
+    }
+
+    fn end_of_block(&self, start: u64) -> Option<u64> {
+        self.context.knowledge.sharing.blocks.get(&start).copied()
     }
 
     fn assume(&mut self, assumption: Assumption) {
@@ -191,8 +204,7 @@ impl World for Runner<'_, '_> {
     }
 
     fn locations(&self, range: Range<u64>) -> Vec<Range<u64>> {
-        let sharing = &self.context.knowledge.sharing;
-        sharing.locations[sharing.within(&range)].to_vec()
+        self.context.knowledge.sharing.overlapping(&range).to_vec()
     }
 
     fn load(&mut self, origin: Origin, touch: Touch) -> Result<Value, Halt> {

@@ -5,6 +5,7 @@
 
 mod ahead;
 mod loads;
+mod long_waits;
 mod pool;
 mod sections;
 mod state;
@@ -17,6 +18,7 @@ pub use self::pool::{Visitor, explore};
 pub use self::sections::Breach;
 use self::state::Section;
 pub use self::state::State;
+pub use self::waits::Waiting;
 use super::question::{Access, Answer, Effect, Ending, Question};
 use super::tree::{Gardener, Interruption, Node, Tree};
 use super::{Axioms, Finding, Outcome, Witness};
@@ -205,11 +207,15 @@ impl<'t> Worker<'t, '_> {
         Ok(())
     }
 
-    fn found(&self, finding: Finding, state: &State<'t>, waits: &[Option<&'t Node>]) -> Stop {
+    fn found(&self, finding: Finding, state: &State<'t>, waits: &[Option<Waiting<'t>>]) -> Stop {
         Stop::Found(finding, Box::new(self.outcome(state, waits).witness()))
     }
 
-    fn outcome<'s>(&self, state: &'s State<'t>, waits: &'s [Option<&'t Node>]) -> Outcome<'s, 't> {
+    fn outcome<'s>(
+        &self,
+        state: &'s State<'t>,
+        waits: &'s [Option<Waiting<'t>>],
+    ) -> Outcome<'s, 't> {
         let is_big_endian = self.gardener.machine.code.image.header().is_big_endian;
         Outcome { tree: self.tree, state, waits, is_big_endian }
     }

@@ -3,7 +3,7 @@
 use super::State;
 use crate::explore::question::{Answer, Choice, Effect, Question};
 use crate::explore::tree::{Gardener, Interruption, Node};
-use crate::interpret::{Hidden, Moment, Value};
+use crate::interpret::{Moment, Value};
 
 /// Some locations, and what they hold in place of their last stores.
 pub type Changes = Vec<(u16, Value)>;
@@ -16,8 +16,14 @@ pub struct Trial<'s, 't> {
     passing: Changes,
     /// What this one makes of memory on its way.
     pub changes: Vec<Changes>,
-    /// When the earliest round began that it has come to the end of.
-    earliest: Moment,
+    /// When the earliest round began that it has come to the end of, and the way to that end.
+    earliest: (Moment, Way),
+    /// Whether it tries every way, even after one that gets somewhere.
+    is_thorough: bool,
+    /// The ends of the idle rounds that it has come to.
+    rounds: Vec<&'t Node>,
+    /// Whether what the thread does turns on something unknown.
+    pub has_guessed: bool,
 }
 
 /// One way on.
@@ -31,7 +37,9 @@ type Stuck<'t> = Result<Option<&'t Node>, Interruption>;
 
 impl<'s, 't> Trial<'s, 't> {
     pub fn new(state: &'s State<'t>, passing: Changes) -> Self {
-        Self { state, may_load: true, passing, changes: Vec::new(), earliest: Moment::MAX }
+        let (changes, rounds, is_thorough, has_guessed) = Default::default();
+        let (may_load, earliest) = (true, (Moment::MAX, Way::default()));
+        Self { state, may_load, passing, changes, earliest, is_thorough, rounds, has_guessed }
     }
 
     pub fn blind(state: &'s State<'t>) -> Self {
@@ -40,17 +48,29 @@ impl<'s, 't> Trial<'s, 't> {
 
     /// The end of an idle round, if every way on from `node` that needs no luck comes to one.
     pub fn stuck(&mut self, gardener: &mut Gardener<'t, '_>, node: &'t Node) -> Stuck<'t> {
-        let (mut start, mut way) = (node, Way::default());
-        let Some(end) = self.walk(gardener, start, &mut way)? else { return Ok(None) };
+        let mut start = node;
+        let Some(end) = self.walk(gardener, start, &mut Way::default())? else { return Ok(None) };
         // A round that had begun may have read older stores, and its choices gone otherwise.
-        while self.earliest < start.moment {
+        while let (since, mut way) = self.earliest.clone()
+            && since < start.moment
+        {
             let mut earlier = gardener.tree.ancestors(start);
-            start = earlier.find(|it| it.moment == self.earliest).expect("it began at some node");
-            if self.walk(gardener, start, &mut way.clone())?.is_none() {
+            start = earlier.find(|it| it.moment == since).expect("it began at some node");
+            if self.walk(gardener, start, &mut way)?.is_none() {
                 return Ok(None);
             }
         }
         Ok(Some(end))
+    }
+
+    /// The end of each idle round that some way on from `node` comes to.
+    pub fn idle_rounds(
+        state: &'s State<'t>,
+        gardener: &mut Gardener<'t, '_>,
+        node: &'t Node,
+    ) -> Result<Vec<&'t Node>, Interruption> {
+        let mut trial = Self { is_thorough: true, ..Self::new(state, Vec::new()) };
+        trial.walk(gardener, node, &mut Way::default()).map(|_| trial.rounds)
     }
 
     fn value(&self, gardener: &Gardener, stored: &[(u16, Value)], location: u16) -> Value {
@@ -71,11 +91,7 @@ impl<'s, 't> Trial<'s, 't> {
                 }
                 Question::Store(store) if self.may_load => {
                     let location = store.event.location;
-                    let address =
-                        gardener.tree.knowledge.sharing.locations[usize::from(location)].start;
-                    if Hidden::at(address)
-                        .is_some_and(|(hidden, _)| !matches!(hidden, Hidden::Event(_)))
-                    {
+                    if gardener.tree.knowledge.sharing.is_for_calls(location) {
                         return Ok(None);
                     }
                     way.stored.retain(|(at, _)| *at != location);
@@ -89,9 +105,12 @@ impl<'s, 't> Trial<'s, 't> {
                 }
                 Question::Choice { kind: Choice::Luck, .. } => Answer::Option(0),
                 &Question::Choice { count, .. } => {
+                    self.has_guessed = true;
                     for option in 1..count {
                         let child = gardener.child(node, Answer::Option(option))?;
-                        if self.walk(gardener, child, &mut way.clone())?.is_none() {
+                        if self.walk(gardener, child, &mut way.clone())?.is_none()
+                            && !self.is_thorough
+                        {
                             return Ok(None);
                         }
                     }
@@ -120,7 +139,10 @@ impl<'s, 't> Trial<'s, 't> {
                     if !round.has_drifted
                         && (way.stored.is_empty() || round.effect == Effect::Cancels) =>
                 {
-                    self.earliest = self.earliest.min(round.since);
+                    if round.since < self.earliest.0 {
+                        self.earliest = (round.since, way.clone());
+                    }
+                    self.rounds.extend(self.is_thorough.then_some(node));
                     return Ok(Some(node));
                 }
                 _ => return Ok(None),

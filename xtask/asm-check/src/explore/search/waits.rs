@@ -7,8 +7,16 @@ use crate::explore::question::{Effect, Question, Round};
 use crate::explore::tree::Node;
 use crate::memory_model::Id;
 
-/// For each thread that waits, the end of a round in which it does.
-pub type Waits<'t> = [Option<&'t Node>; MAX_THREADS];
+/// A thread that waits for ever.
+#[derive(Clone, Copy)]
+pub struct Waiting<'t> {
+    /// The end of a round in which it does.
+    pub round: &'t Node,
+    /// The idle rounds that it takes to get there, if only its counters' real values show that.
+    pub rounds_before: u128,
+}
+
+pub type Waits<'t> = [Option<Waiting<'t>>; MAX_THREADS];
 
 impl<'t> Worker<'t, '_> {
     /// Whether a state with this round is of no use, since another has all but the round.
@@ -19,7 +27,8 @@ impl<'t> Worker<'t, '_> {
         // A loop that looks at nothing, and has no way out, is where the thread stays.
         Ok(round.has_load
             || round.has_luck
-            || Trial::blind(state).stuck(&mut self.gardener, node)?.is_none())
+            || Trial::blind(state).stuck(&mut self.gardener, node)?.is_none()
+                && !self.is_endless(node))
     }
 
     /// The thread's nodes since the round began.
@@ -50,19 +59,32 @@ impl<'t> Worker<'t, '_> {
 
     /// None if some thread could go on, by reading the last stores.
     pub(super) fn waits(&mut self, state: &State<'t>) -> Result<Option<Waits<'t>>, Stop> {
-        let (mut waits, mut passing) = ([None; MAX_THREADS], Vec::new());
+        let (mut waits, mut passing, mut guessers) = ([None; MAX_THREADS], Vec::new(), Vec::new());
         for thread in self.threads() {
             let (node, mut trial) =
                 (state.cursors[usize::from(thread)], Trial::new(state, Vec::new()));
             if !matches!(node.question, Question::End(_)) && !self.tree.is_unstarted(state, thread)
             {
-                let Some(round) = trial.stuck(&mut self.gardener, node)? else {
-                    self.note_cut_waits(state);
-                    return Ok(None);
-                };
-                waits[usize::from(thread)] = Some(round);
-                passing.extend(trial.changes.into_iter().map(|changes| (thread, changes)));
+                waits[usize::from(thread)] = (trial.stuck(&mut self.gardener, node)?)
+                    .map(|round| Waiting { round, rounds_before: 0 });
+                match waits[usize::from(thread)] {
+                    Some(_) => passing.extend(trial.changes.into_iter().map(|it| (thread, it))),
+                    None if trial.has_guessed => guessers.push(thread),
+                    None => return Ok(self.goes_on(state)),
+                }
             }
+        }
+        for thread in self.threads() {
+            if waits[usize::from(thread)].is_some_and(|it| it.round.onset.is_some()) {
+                // It stays stuck, but may yet go wrong.
+                self.stuck_in_the_end(state, thread)?;
+            }
+        }
+        for thread in guessers {
+            let Some(waiting) = self.stuck_in_the_end(state, thread)? else {
+                return Ok(self.goes_on(state));
+            };
+            waits[usize::from(thread)] = Some(waiting);
         }
         // What one thread changes and changes back may let another go on.
         for (changer, passing) in passing {
@@ -72,12 +94,16 @@ impl<'t> Worker<'t, '_> {
             {
                 let node = state.cursors[usize::from(thread)];
                 if Trial::new(state, passing.clone()).stuck(&mut self.gardener, node)?.is_none() {
-                    self.note_cut_waits(state);
-                    return Ok(None);
+                    return Ok(self.goes_on(state));
                 }
             }
         }
         Ok(Some(waits))
+    }
+
+    fn goes_on(&mut self, state: &State<'t>) -> Option<Waits<'t>> {
+        self.note_cut_waits(state);
+        None
     }
 
     /// Waits that were cut short might keep each other going for ever. They do not, if each failed

@@ -1,0 +1,88 @@
+//! Uses a lock until its counters are about to wrap.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::client::Action;
+use super::setting::Setting;
+use crate::Refusal;
+use crate::explore::{Ending, Notes, repeat};
+use crate::interpret::{Ground, Machine, Private};
+use crate::memory_model::members;
+
+/// So many uses bring 8-bit and 16-bit counters from 0 to just before they wrap, signed or not.
+const USES: [u32; 4] = [0x7e, 0xfe, 0x7ffe, 0xfffe];
+/// A client starts so many uses before a wrap.
+const LEAD: u32 = 2;
+const TOP_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// What is done to a lock, again and again.
+pub enum Wear {
+    /// It is taken and freed.
+    Uses(Vec<Action>),
+    /// The first thread takes it once, and each attempt of another's fails.
+    Attempts { take: Action, attempt: Action },
+}
+
+impl Wear {
+    /// Each state that is worth starting from, with what led to it. `thread` does the wearing.
+    pub fn apply(
+        &self,
+        machine: &Machine,
+        setting: &Setting,
+        (ground, thread): (Ground, usize),
+        notes: &mut Notes,
+    ) -> Result<Vec<(String, Ground)>, Refusal> {
+        let finishes = |ending: &Ending| matches!(ending, Ending::Finished);
+        let (start, actions, is_usual, noun): (_, _, fn(&Ending) -> bool, _) = match self {
+            Self::Uses(actions) => (Some(ground), &actions[..], finishes, "uses"),
+            Self::Attempts { take, attempt } => {
+                let steps = vec![take.step(machine, setting, 0)?];
+                let held = repeat(machine, (&ground, 0), steps, finishes, notes).next();
+                let fails = |ending: &Ending| matches!(ending, Ending::GaveUp);
+                (held, std::slice::from_ref(attempt), fails, "failed attempts")
+            }
+        };
+        let Some(start) = start else { return Ok(Vec::new()) };
+        let steps = setting.steps(machine, actions, thread)?;
+        let worn = near_wraps(&start, repeat(machine, (&start, thread), steps, is_usual, notes));
+        Ok(worn.into_iter().map(|(count, it)| (format!("after {count} {noun}, "), it)).collect())
+    }
+}
+
+/// By the count of uses. If `states` ends, the next use goes wrong, and so its last is among them.
+fn near_wraps(start: &Ground, mut states: impl Iterator<Item = Ground>) -> BTreeMap<u32, Ground> {
+    let (mut found, mut flips) = (BTreeMap::new(), BTreeSet::new());
+    let (mut before, mut last, mut earlier) = (start.clone(), start.clone(), start.stored.clone());
+    for count in 1..=USES[USES.len() - 1] + LEAD {
+        let Some(now) = states.next() else {
+            found.extend((count > 1).then_some((count - 1, last)));
+            break;
+        };
+        if now.stored.changes(&earlier).next().is_none() {
+            break;
+        }
+        // Brent's way to find a cycle.
+        if count.is_power_of_two() {
+            earlier = now.stored.clone();
+        }
+        // A counter that starts elsewhere, or takes longer steps, wraps at other counts.
+        let known = flips.len();
+        flips.extend(top_bit_flips(&last.stored, &now.stored));
+        if count > LEAD && (flips.len() > known || USES.contains(&(count - LEAD))) {
+            found.insert(count - LEAD, before);
+        }
+        (before, last) = (last, now);
+    }
+    found
+}
+
+/// For each byte whose top bit has changed: its word's address, that bit, and whether it is set.
+fn top_bit_flips(before: &Private, now: &Private) -> Vec<(u64, u32, bool)> {
+    let words = now.changes(before).filter_map(|(place, old, new)| {
+        Some((place.start, (old.known(64)? ^ new.known(64)?) & TOP_BITS, new.bits))
+    });
+    let flips = words.flat_map(|(address, flipped, bits)| {
+        members(flipped.into()).map(move |bit| (address, bit as u32, bits >> bit & 1 == 1))
+    });
+    flips.collect()
+}
