@@ -205,7 +205,10 @@ impl Update {
         let (is_full, changes) = (order == Order::Full, !self.changes_nothing());
         let acquires = is_full || matches!(order, Order::AcqRel | Order::Acquire);
         let releases = is_full || matches!(order, Order::AcqRel | Order::Release);
-        let stores = changes || self.operation.always_stores(self.initial, &self.operands[0]);
+        // Only a rival that changes the value can tell whether it came first.
+        let can_tell = self.apply(1, self.initial) != self.initial;
+        let stores =
+            changes || can_tell && self.operation.always_stores(self.initial, &self.operands[0]);
         let all = (0..8).map(|bits| Promise {
             half_is_store: bits & 4 != 0,
             other_is_store: bits & 2 != 0,
@@ -224,8 +227,10 @@ impl Update {
         let Promise { half_is_store, other_is_store, other_is_earlier } = promise;
         let (own, opposite) =
             if other_is_store { (Store(X, 1), Load(X)) } else { (Load(X), Store(X, 1)) };
+        // An acquire is tried on the last value that it reads.
+        let last = first.filter(|_| !half_is_store && !other_is_earlier);
         let look = match half_is_store {
-            false => &self.write,
+            false => last.unwrap_or(&self.write),
             // No load can tell if it has stored, but an update that comes later has read it.
             true if self.changes_nothing() => &self.calls[1],
             true => &self.read,
@@ -235,7 +240,7 @@ impl Update {
         if !other_is_earlier {
             threads.iter_mut().for_each(|actions| actions.reverse());
         }
-        threads[1].splice(0..0, first.cloned());
+        threads[1].splice(0..0, first.filter(|_| last.is_none()).cloned());
         let (it, is_retry) = (self.clone(), first.is_some());
         let fault = move |run: &Run| {
             let (a, b) = (run.results(0), run.results(1));

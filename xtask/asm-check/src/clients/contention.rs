@@ -7,6 +7,7 @@ use super::locks::{self, Acquire, Lock};
 use super::setting::Setting;
 use super::wear::Wear;
 use crate::explore::Side;
+use crate::interpret::Neighbours;
 
 /// All the ways to take one lock.
 pub struct Ways<'a> {
@@ -41,13 +42,20 @@ impl<'a> Ways<'a> {
                     .flat_map(|(second, _)| locks::of_both_ways(first, second)),
             );
         }
+        let waiting = Vec::from_iter(turns.iter().map(|it| it.0).filter(|lock| !lock.is_attempt()));
+        for attempt in self.exclusive.iter().filter(|lock| lock.is_attempt()) {
+            let pairs = waiting.iter().flat_map(|a| waiting.iter().map(move |b| [*a, *b]));
+            all.extend(pairs.map(|others| locks::attempt_beside(attempt, others)));
+        }
         all.extend(self.shared.iter().map(locks::together));
         // The crowds below find all that these do, and these only name it better.
         all.iter_mut().for_each(|obligation| obligation.is_extra = obligation.threads.len() > 2);
+        all.extend(self.shared.iter().map(|shared| locks::together_after(turns[0].0, shared)));
         for &turn in &turns {
             all.push(self.take_turns("taken again", &[vec![turn, turns[0]], vec![turn]]));
             if turn.0.name != turns[0].0.name {
                 all.push(self.take_turns("taken again", &[vec![turns[0], turn], vec![turns[0]]]));
+                all.push(self.take_turns("taken again", &[vec![turn, turn], vec![turns[0]]]));
             }
         }
         let mut all = Vec::from_iter(all.into_iter().map(|obligation| obligation.set_in(setting)));
@@ -55,6 +63,15 @@ impl<'a> Ways<'a> {
             elsewhere.iter().flat_map(|it| turns.iter().map(move |turn| (it, turn)))
         {
             all.push(self.take_turns(place, &[vec![turn], vec![turns[0]]]).set_in(setting));
+            // Where a carry goes depends on the place in the word.
+            if setting.neighbours == Neighbours::Mixed
+                && setting.offset < 8
+                && setting.size.is_some()
+            {
+                let worn =
+                    self.take_turns(&format!("{place}, its counters wrap"), &[vec![turn; 2]]);
+                all.push(Obligation { wear: uses(turn), ..worn.set_in(setting) });
+            }
         }
         all.extend(self.crowds(threads).into_iter().map(|obligation| obligation.set_in(setting)));
         all
@@ -72,8 +89,10 @@ impl<'a> Ways<'a> {
             // It takes three turns to contend across the wrap.
             let mut plans = if threads > 2 { vec![vec![turn]; 2] } else { vec![vec![turn; 2]] };
             plans.push(vec![turns[0]]);
-            let wear = Some(Wear::Uses(vec![turn.0.take(), turn.0.give()]));
-            all.push(Obligation { wear, ..self.take_turns("its counters wrap", &plans) });
+            all.push(Obligation {
+                wear: uses(turn),
+                ..self.take_turns("its counters wrap", &plans)
+            });
         }
         for &turn in turns.iter().filter(|(lock, _)| lock.is_attempt()) {
             let wear = Some(Wear::Attempts { take: turns[0].0.take(), attempt: turn.0.take() });
@@ -108,8 +127,12 @@ impl<'a> Ways<'a> {
         };
         let thread = |plan: &Vec<Turn>| plan.iter().flat_map(|&turn| section(turn, 3)).collect();
         let mut threads: Vec<Vec<_>> = plans.iter().map(thread).collect();
-        let again = self.turns().into_iter().flat_map(|(lock, _)| [lock.take(), lock.give()]);
-        threads.push(again.collect());
+        let mut again = self.turns();
+        if plans.iter().flatten().all(|(lock, _)| !lock.is_attempt()) {
+            // Another way might tidy up what would make an attempt fail.
+            again.sort_by_key(|(lock, _)| !lock.is_attempt());
+        }
+        threads.push(again.iter().flat_map(|(lock, _)| [lock.take(), lock.give()]).collect());
 
         let mut names = Vec::from_iter(plans.iter().flatten().map(|(lock, _)| lock.name));
         if names.iter().all(|name| *name == names[0]) {
@@ -122,6 +145,10 @@ impl<'a> Ways<'a> {
         Obligation::never(format!("{}: {title}", names.join(", ")), threads, text, is_kept)
             .must_end()
     }
+}
+
+fn uses((lock, _): Turn) -> Option<Wear> {
+    Some(Wear::Uses(vec![lock.take(), lock.give()]))
 }
 
 /// Each choice of so many turns, in no order.

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::client::{Action, Argument, Obligation, Run, SUBJECT, Stopping};
 use super::setting::thread_name;
 use super::{Failure, Report};
-use crate::explore::{Breach, Explorer, Finding, Outcome, Program, Searched, Witness};
-use crate::interpret::{Fault, Ground};
+use crate::explore::{Breach, Explorer, Finding, Outcome, Program, Searched, Step, Witness};
+use crate::interpret::{Deed, Fault, Ground};
 use crate::memory_model::MAX_THREADS;
 use crate::{MemoryModel, Refusal};
 
@@ -27,7 +27,9 @@ impl Judge<'_, '_> {
         let Some(wear) = wear else { return self.search(ground, "").map(drop) };
         // The last thread has no like, so the others stay alike.
         let start = (ground, threads.len() - 1);
-        for (preface, ground) in wear.apply(machine, setting, start, &mut self.explorer.notes)? {
+        let worn = wear.apply(machine, setting, start, &mut self.explorer.notes)?;
+        self.report.unfinished.extend(worn.is_cut_short.then(|| self.obligation.name.clone()));
+        for (preface, ground) in worn.states {
             if !self.search(ground, &preface)? {
                 break;
             }
@@ -81,20 +83,21 @@ impl Judge<'_, '_> {
 
     pub fn program(&self, ground: Ground) -> Result<Program, Refusal> {
         let Obligation { setting, threads, .. } = self.obligation;
-        let steps =
-            |(thread, actions): (_, &Vec<_>)| setting.steps(self.explorer.machine, actions, thread);
-        let mut program = Program::new(
-            ground,
-            threads.iter().enumerate().map(steps).collect::<Result<_, _>>()?,
-            self.model,
-        );
+        let machine = self.explorer.machine;
+        let steps = |(thread, actions): (_, &Vec<_>)| setting.steps(machine, actions, thread);
+        let mut steps = threads.iter().enumerate().map(steps).collect::<Result<Vec<_>, _>>()?;
+        let changes = |bytes: [u64; 2]| bytes.map(|at| Step::Do(Deed::Store(at, 1, 0xff))).to_vec();
+        steps.extend(setting.changing_bytes(machine).map(changes));
+        let mut program = Program::new(ground, steps, self.model);
+        program.is_whole = matches!(self.obligation.stopping, Stopping::Unawaited);
         program.may_wait = matches!(self.obligation.stopping, Stopping::Allowed(_));
         // The other obligations tell threads apart by their numbers.
         if self.obligation.has_sections() {
             program.closer = Some(threads.len() - 1);
-            program.roles = Vec::from_iter(
-                threads.iter().map(|own| threads.iter().take_while(|&it| it != own).count()),
-            );
+            let part =
+                |own: usize| (&threads[own], setting.belongings(machine, &program.ground, own));
+            let first_alike = |own| (0..own).find(|&other| part(other) == part(own)).unwrap_or(own);
+            program.roles = (0..threads.len()).map(first_alike).collect();
         }
         Ok(program)
     }
@@ -110,21 +113,28 @@ impl Judge<'_, '_> {
 
     /// Whether it holds.
     fn search(&mut self, ground: Ground, preface: &str) -> Result<bool, Refusal> {
-        let (obligation, is_shown, hangs) =
-            (self.obligation, AtomicBool::new(false), AtomicBool::new(false));
+        let (obligation, is_shown, text) =
+            (self.obligation, AtomicBool::new(false), Mutex::new(""));
+        let changed = obligation.setting.changing_bytes(self.explorer.machine);
         let searched = self.visit(&self.program(ground)?, |run| {
-            if obligation.hangs(run) {
-                hangs.store(true, Relaxed);
-                return true;
-            }
             let is_covered = obligation.covers(run);
-            if is_covered && !is_shown.load(Relaxed) && (obligation.witness)(run) {
-                is_shown.store(true, Relaxed);
-            }
-            is_covered && (obligation.fault)(run)
+            let is_lost = |&address: &u64| run.memory(address, 1) != Some(0xff);
+            let wrong = if obligation.hangs(run) {
+                "a thread waits for ever"
+            } else if is_covered && changed.iter().flatten().any(is_lost) {
+                "a neighbour's store to a byte beside the object is lost"
+            } else if is_covered && (obligation.fault)(run) {
+                &obligation.fault_text
+            } else {
+                if is_covered && !is_shown.load(Relaxed) && (obligation.witness)(run) {
+                    is_shown.store(true, Relaxed);
+                }
+                return false;
+            };
+            *text.lock().unwrap() = wrong;
+            true
         });
-        let text =
-            if hangs.into_inner() { "a thread waits for ever" } else { &obligation.fault_text };
+        let text = text.into_inner().unwrap();
         if !self.note(searched, preface, text)? {
             return Ok(false);
         } else if !is_shown.load(Relaxed) {

@@ -91,6 +91,28 @@ pub(super) fn together(shared: &Lock) -> Obligation {
     Obligation::never(name, vec![vec![shared.take()]; 2], "", |_| false).must_end()
 }
 
+/// That a reader does not have to wait for another to leave.
+pub(super) fn together_after(writer: &Lock, shared: &Lock) -> Obligation {
+    let name = format!("{}: two readers hold it together after a writer", shared.name);
+    let threads =
+        vec![vec![writer.take(), writer.give()], vec![shared.take()], vec![shared.take()]];
+    let waits = |run: &Run| run.threads().any(|thread| run.wait(thread).is_some());
+    Obligation::never(name, threads, "the writer has left, and a reader still waits", waits)
+        .may_stop(&[1, 2])
+}
+
+/// That it does not wait while one thread holds the lock, and another holds it too or waits.
+pub(super) fn attempt_beside(attempt: &Lock, [first, second]: [&Lock; 2]) -> Obligation {
+    let name =
+        format!("{}, {}, {}: an attempt does not wait", first.name, second.name, attempt.name);
+    let threads = [first, second, attempt].map(|lock| vec![lock.take()]).to_vec();
+    Obligation::never(name, threads, "C waits for as long as A holds the lock", |run| {
+        run.wait(2).is_some()
+    })
+    .may_stop(&[1, 2])
+    .shown_by("does an attempt fail", |run| run.gave_up(2))
+}
+
 fn free_lock(lock: &Lock) -> Obligation {
     let may_fail_spuriously = lock.kind != Acquire::TriesStrongly;
     // Such as a stack protector's abort, behind a test of a global.

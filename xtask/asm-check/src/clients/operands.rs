@@ -16,7 +16,7 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
     let two = |variant, initial, key, first, second| {
         (variant, initial, [vec![key, first], vec![key, second]])
     };
-    match operation {
+    let mut all_cases = match operation {
         Operation::Exchange => vec![
             one("", 6, top | 3, 5),
             one(", already there", 6, 6, 5),
@@ -29,7 +29,6 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
             two(", with the top bit", top | 6, top | 6, 3, all),
             two(", failing in the top bit", top | 6, 6, 3, 5),
             two(", expecting the top bit", 6, top | 6, 3, 5),
-            two(", from zero", 0, 0, all, 1),
         ],
         Operation::FetchAdd => vec![
             one("", 6, 9, top | 11),
@@ -66,32 +65,40 @@ fn cases(operation: Operation, bits: u32) -> Vec<Case> {
         }
         Operation::FetchMax => {
             vec![
-                one("", 2, 9, top),
-                one(", already there", 9, 3, 5),
+                one("", 2, 0x50, top),
+                one(", already there", 0x70, 0x50, 5),
                 one(", against the top bit", top | 2, 3, all),
             ]
         }
         Operation::FetchMaskAdd => vec![
             two("", 6, 1, 8, top | 11),
             two(", refused", 7, 1, 8, 10),
+            two(", refused by one bit of two", 6, 3, 8, 10),
             two(", by the top bit", top - 2, top, 2, 4),
             two(", wrapping", all - 7, 1, 10, all - 1),
         ],
-    }
+    };
+    all_cases.push(match operation {
+        Operation::CompareExchange | Operation::FetchMaskAdd => two(", from zero", 0, 0, all, 1),
+        _ => one(", from zero", 0, all, 1),
+    });
+    all_cases
 }
 
-/// The operands of a rival that changes the first case's value three times, and back if it can.
-fn rivalry(operation: Operation) -> [Vec<u64>; 3] {
-    let ones = |operands: [u64; 3]| operands.map(|operand| vec![operand]);
+/// The operands of a rival that changes the first case's value, and back if it can. A loop of more
+/// attempts than that is taken to count, and so may run out at once.
+fn rivalry(operation: Operation) -> [Vec<u64>; 4] {
+    let ones = |operands: [u64; 4]| operands.map(|operand| vec![operand]);
     match operation {
-        Operation::Exchange => ones([5, 6, 7]),
-        Operation::CompareExchange => [vec![6, 5], vec![5, 6], vec![6, 7]],
-        Operation::FetchAdd | Operation::FetchSub => ones([1, !0, 2]),
-        Operation::FetchAnd => ones([!2, !4, !0x10]),
-        Operation::FetchOr => ones([8, 0x10, 0x20]),
-        Operation::FetchXor => ones([8, 8, 0x10]),
-        Operation::FetchMax => ones([3, 4, 5]),
-        Operation::FetchMaskAdd => [2, !1, 4].map(|operand| vec![1, operand]),
+        Operation::Exchange => ones([5, 6, 0, 7]),
+        Operation::CompareExchange => [[6, 5], [5, 6], [6, 0], [0, 6]].map(Vec::from),
+        Operation::FetchAdd => ones([1, !0, !5, 2]),
+        Operation::FetchSub => ones([1, !0, 26, 2]),
+        Operation::FetchAnd => ones([!2, !4, !0x10, 0]),
+        Operation::FetchOr => ones([8, 0x10, 0x20, 0x40]),
+        Operation::FetchXor => ones([8, 8, 6, 0x10]),
+        Operation::FetchMax => ones([3, 4, 5, 6]),
+        Operation::FetchMaskAdd => [2, !1, !5, 4].map(|operand| vec![1, operand]),
     }
 }
 
@@ -128,14 +135,15 @@ pub(crate) fn of_atomic(
         };
         let starting = |setting: &Setting| Setting { initial: (initial, bytes), ..setting.clone() };
         let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
-        if index == 0 || update.changes_nothing() {
+        let is_ordered = index == 0 || update.changes_nothing();
+        if is_ordered {
             here.extend(update.ordering(order));
         }
         if index == 0 {
             here.push(update.outlasts(rivalry(operation).map(|it| (with(&it), it)).into()));
         }
         all.extend(here.into_iter().map(|obligation| obligation.set_in(&starting(setting))));
-        if index == 0 {
+        if is_ordered {
             let later = Setting { initial: (WRITTEN, bytes), ..setting.clone() };
             let retries = update.ordering_on_retry(order, &Action::Poke(bytes, initial));
             all.extend(retries.into_iter().map(|obligation| obligation.set_in(&later)));

@@ -105,8 +105,12 @@ impl Report {
             "a wait that changes the lock and changes it back does so at most {} times where another thread sees it",
             explore::CANCELLING_ROUNDS + 1
         )));
+        let unfollowed = self.notes.unfollowed_waits.iter().map(|&pc| image.quote(pc).function);
+        named.bounds.extend(unfollowed.map(|function| format!(
+            "the wait in {function} can still end after any number of rounds, though it could not be run for them all"
+        )));
         named.bounds.extend(self.has_split_access.then(|| {
-            "this model has one size of access, so wider ones were split, and each kept single-copy atomic".to_owned()
+            "this model has one size of access, so wider ones were split, and each kept single-copy atomic: a thread sees a store whole, with all that it overwrote".to_owned()
         }));
         named
     }

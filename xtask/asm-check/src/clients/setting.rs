@@ -67,6 +67,7 @@ impl Setting {
             fills
                 .extend([(Neighbours::Zeros, ", among zeros"), (Neighbours::Ones, ", among ones")]);
         }
+        fills.extend(self.size.map(|_| (Neighbours::Changing, ", as its neighbours change")));
         let at = |offset| {
             let vary = move |&(neighbours, words)| {
                 (format!("at offset {offset}{words}"), Self { offset, neighbours, ..self.clone() })
@@ -81,6 +82,27 @@ impl Setting {
         let address = machine.client_memory() + SUBJECT + self.offset;
         let (before, size) = self.size.map_or((BYTES_BEFORE, MAX_BYTES), |size| (0, size));
         address - before..address + u64::from(size)
+    }
+
+    /// The bytes that a neighbour sets to ones meanwhile.
+    pub fn changing_bytes(&self, machine: &Machine) -> Option<[u64; 2]> {
+        let Range { start, end } = self.object(machine);
+        (self.neighbours == Neighbours::Changing).then_some([start - 1, end])
+    }
+
+    /// What an initialiser has left in the thread's node and variables, wherever those lie.
+    pub fn belongings(&self, machine: &Machine, ground: &Ground, thread: usize) -> Vec<[u64; 3]> {
+        let node = machine.client_memory() + node(thread);
+        let own = [node..node + NODE_SPACING, machine.own_memory(thread), machine.heap(thread)];
+        let relative = |address: u64| {
+            let (index, range) = (1..).zip(&own).find(|(_, range)| range.contains(&address))?;
+            Some(index << 56 | (address - range.start))
+        };
+        let stores = ground.stored.stores().filter_map(|(place, value)| {
+            let (bits, unknown) = value.knowledge();
+            Some([relative(place.start)?, relative(bits).unwrap_or(bits), unknown])
+        });
+        stores.collect()
     }
 
     /// As it is before anything has run.

@@ -13,7 +13,18 @@ use crate::memory_model::members;
 const USES: [u32; 4] = [0x7e, 0xfe, 0x7ffe, 0xfffe];
 /// A client starts so many uses before a wrap.
 const LEAD: u32 = 2;
+/// A use costs the square of the places that hold something, and a table would take minutes.
+const MAX_WORK: usize = 1 << 26;
 const TOP_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// The states that are worth starting from.
+#[derive(Default)]
+pub struct Worn {
+    /// Each with what led to it.
+    pub states: Vec<(String, Ground)>,
+    /// Whether there may be more.
+    pub is_cut_short: bool,
+}
 
 /// What is done to a lock, again and again.
 pub enum Wear {
@@ -24,14 +35,14 @@ pub enum Wear {
 }
 
 impl Wear {
-    /// Each state that is worth starting from, with what led to it. `thread` does the wearing.
+    /// `thread` does the wearing.
     pub fn apply(
         &self,
         machine: &Machine,
         setting: &Setting,
         (ground, thread): (Ground, usize),
         notes: &mut Notes,
-    ) -> Result<Vec<(String, Ground)>, Refusal> {
+    ) -> Result<Worn, Refusal> {
         let finishes = |ending: &Ending| matches!(ending, Ending::Finished);
         let (start, actions, is_usual, noun): (_, _, fn(&Ending) -> bool, _) = match self {
             Self::Uses(actions) => (Some(ground), &actions[..], finishes, "uses"),
@@ -42,23 +53,30 @@ impl Wear {
                 (held, std::slice::from_ref(attempt), fails, "failed attempts")
             }
         };
-        let Some(start) = start else { return Ok(Vec::new()) };
+        let Some(start) = start else { return Ok(Worn::default()) };
         let steps = setting.steps(machine, actions, thread)?;
-        let worn = near_wraps(&start, repeat(machine, (&start, thread), steps, is_usual, notes));
-        Ok(worn.into_iter().map(|(count, it)| (format!("after {count} {noun}, "), it)).collect())
+        let (worn, is_cut_short) =
+            near_wraps(&start, repeat(machine, (&start, thread), steps, is_usual, notes));
+        let states = worn.into_iter().map(|(count, it)| (format!("after {count} {noun}, "), it));
+        Ok(Worn { states: states.collect(), is_cut_short })
     }
 }
 
-/// By the count of uses. If `states` ends, the next use goes wrong, and so its last is among them.
-fn near_wraps(start: &Ground, mut states: impl Iterator<Item = Ground>) -> BTreeMap<u32, Ground> {
-    let (mut found, mut flips) = (BTreeMap::new(), BTreeSet::new());
+/// By the count of uses, and whether it gave up. If `states` ends, the next use goes wrong, and so
+/// its last is among them.
+fn near_wraps(
+    start: &Ground,
+    mut states: impl Iterator<Item = Ground>,
+) -> (BTreeMap<u32, Ground>, bool) {
+    let (mut found, mut flips, mut work) = (BTreeMap::new(), BTreeSet::new(), 0);
     let (mut before, mut last, mut earlier) = (start.clone(), start.clone(), start.stored.clone());
     for count in 1..=USES[USES.len() - 1] + LEAD {
         let Some(now) = states.next() else {
             found.extend((count > 1).then_some((count - 1, last)));
             break;
         };
-        if now.stored.changes(&earlier).next().is_none() {
+        work += now.stored.stores().count().pow(2);
+        if work > MAX_WORK || now.stored.changes(&earlier).next().is_none() {
             break;
         }
         // Brent's way to find a cycle.
@@ -73,7 +91,7 @@ fn near_wraps(start: &Ground, mut states: impl Iterator<Item = Ground>) -> BTree
         }
         (before, last) = (last, now);
     }
-    found
+    (found, work > MAX_WORK)
 }
 
 /// For each byte whose top bit has changed: its word's address, that bit, and whether it is set.

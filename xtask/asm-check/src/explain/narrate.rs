@@ -234,8 +234,9 @@ impl Narrator<'_> {
             }
         };
         if let rounds @ 4.. = trace.rounds_before {
-            text +=
-                &format!("\n  It gets there by waiting for {rounds} rounds, which are not shown.");
+            text += &format!(
+                "\n  It gets there after {rounds} passes through its loops, which are not shown."
+            );
         }
         let is_plain = |load: &&Access| Hidden::at(load.transfer.bytes.start).is_none();
         if let Some(load) =

@@ -27,6 +27,9 @@ struct Fit<'a, 't> {
     /// Each load's bit, and that of the load which it stands for.
     loads: Vec<(Loads, Loads)>,
     has_skipped_load: bool,
+    /// Whether it starts with an earlier option of the same choice. That decides between two paths
+    /// that make the same loads.
+    is_preferred: bool,
 }
 
 impl Fit<'_, '_> {
@@ -46,6 +49,7 @@ impl Fit<'_, '_> {
             rest: &self.rest[index + 1..],
             loads: self.loads.clone(),
             has_skipped_load: self.has_skipped_load || skips,
+            is_preferred: self.is_preferred,
         }
     }
 }
@@ -69,8 +73,21 @@ impl<'t> Gardener<'t, '_> {
                 0..0,
                 item.into_iter().chain(later.passed.iter().map(|it| Item::Passage(it.passage))),
             );
-            let fit = Fit { rest: &items, loads: Vec::new(), has_skipped_load: false };
-            is_detour = self.leads_to(goal, start, &fit, MAX_STEPS)?;
+            let fit = Fit {
+                rest: &items,
+                loads: Vec::new(),
+                has_skipped_load: false,
+                is_preferred: false,
+            };
+            let mut options = options(start, &fit);
+            if let (Question::Choice { .. }, Answer::Option(taken)) =
+                (&start.question, later.answer)
+            {
+                let fit = Fit { is_preferred: true, ..fit };
+                options
+                    .splice(0..0, (0..taken).map(|option| (Answer::Option(option), fit.clone())));
+            }
+            is_detour = self.leads_to(goal, start, options, MAX_STEPS)?;
             if is_detour {
                 break;
             }
@@ -79,38 +96,15 @@ impl<'t> Gardener<'t, '_> {
         Ok(*node.is_detour.get_or_init(|| is_detour))
     }
 
-    /// Whether some answer to `node` is the start of a shorter path.
+    /// Whether one of these answers to `node` is the start of a shorter path.
     fn leads_to(
         &mut self,
         goal: &Checkpoint,
         node: &'t Node,
-        fit: &Fit<'_, 't>,
+        answers: Vec<(Answer, Fit<'_, 't>)>,
         steps: usize,
     ) -> Result<bool, Interruption> {
-        let mut options = Vec::new();
-        if let Question::Choice { count, kind, .. } = node.question {
-            let count = if kind == Choice::Luck { 1 } else { count };
-            options.extend((0..count).map(|option| (Answer::Option(option), fit.clone())));
-        }
-        for (index, item) in fit.rest.iter().enumerate() {
-            match (&node.question, *item) {
-                (Question::Load(short), Item::Load(long, value))
-                    if short.event.location == long.event.location
-                        && !short.event.is_piece
-                        && long.event.marks.contains(short.event.marks)
-                        && fit.is_weaker(short.event.address, long.event.address) =>
-                {
-                    let mut fit = fit.past(index);
-                    fit.loads.push((short.event.bit, long.event.bit));
-                    options.push((Answer::Value(value), fit));
-                }
-                (Question::Fact(short), Item::Fact(long, answer)) if *short == long => {
-                    options.push((answer, fit.past(index)))
-                }
-                _ => {}
-            }
-        }
-        for (answer, fit) in options.into_iter().filter(|_| steps > 0) {
+        for (answer, fit) in answers.into_iter().filter(|_| steps > 0) {
             let next = self.child(node, answer)?;
             let fit = next.passed.iter().try_fold(fit, |fit, passed| {
                 let is_same =
@@ -118,11 +112,12 @@ impl<'t> Gardener<'t, '_> {
                 Some(fit.past(fit.rest.iter().position(is_same)?))
             });
             let Some(fit) = fit else { continue };
-            let is_shorter =
-                fit.has_skipped_load || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
+            let is_shorter = fit.has_skipped_load
+                || fit.is_preferred
+                || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
             let has_arrived = is_shorter
                 && next.checkpoint.as_ref().is_some_and(|it| self.covers(it, goal, &fit));
-            if has_arrived || self.leads_to(goal, next, &fit, steps - 1)? {
+            if has_arrived || self.leads_to(goal, next, options(next, &fit), steps - 1)? {
                 return Ok(true);
             }
         }
@@ -146,4 +141,32 @@ impl<'t> Gardener<'t, '_> {
             && (short.locals.dependencies(&short.stack))
                 .all(|(local, on)| fit.is_weaker(on, on_long(local).unwrap_or_default()))
     }
+}
+
+/// The answers to `node` that fit.
+fn options<'a, 't>(node: &Node, fit: &Fit<'a, 't>) -> Vec<(Answer, Fit<'a, 't>)> {
+    let mut options = Vec::new();
+    if let Question::Choice { count, kind, .. } = node.question {
+        let count = if kind == Choice::Luck { 1 } else { count };
+        options.extend((0..count).map(|option| (Answer::Option(option), fit.clone())));
+    }
+    for (index, item) in fit.rest.iter().enumerate() {
+        match (&node.question, *item) {
+            (Question::Load(short), Item::Load(long, value))
+                if short.event.location == long.event.location
+                    && !short.event.is_piece
+                    && long.event.marks.contains(short.event.marks)
+                    && fit.is_weaker(short.event.address, long.event.address) =>
+            {
+                let mut fit = fit.past(index);
+                fit.loads.push((short.event.bit, long.event.bit));
+                options.push((Answer::Value(value), fit));
+            }
+            (Question::Fact(short), Item::Fact(long, answer)) if *short == long => {
+                options.push((answer, fit.past(index)))
+            }
+            _ => {}
+        }
+    }
+    options
 }

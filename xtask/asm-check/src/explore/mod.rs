@@ -102,11 +102,14 @@ impl<'a> Explorer<'a> {
     /// execution more than once.
     pub fn search(&mut self, program: &Program, visit: Visitor) -> Searched {
         let searched = self.search_with_counters(program, self.effort, visit);
-        let mut loops = self.knowledge.loops.clone();
-        if searched.found.is_none() || !loops.unroll_short(|_| true) {
+        if searched.found.is_none() || !program.is_whole {
             return searched;
         }
         // It may rest on a value that a counter never has.
+        let mut loops = self.knowledge.loops.clone();
+        if !loops.unroll_short(|_| true) {
+            return searched;
+        }
         std::mem::swap(&mut self.knowledge.loops, &mut loops);
         let most_steps = FEW_STEPS.min(self.effort.most_steps);
         let exact = self.search_with_counters(program, Effort { most_steps, ..self.effort }, visit);

@@ -18,6 +18,8 @@ pub struct Program {
     pub closer: Option<usize>,
     /// Whether it is no fault if threads keep each other from their ends.
     pub may_wait: bool,
+    /// Whether these are all the threads that there will be, and do not stand for any number.
+    pub is_whole: bool,
     pub rounds: Rounds,
     pub axioms: Axioms,
 }
@@ -32,6 +34,7 @@ impl Program {
             alone: None,
             closer: None,
             may_wait: false,
+            is_whole: false,
             rounds,
             axioms: Axioms::Of(model),
         }

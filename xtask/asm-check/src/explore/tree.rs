@@ -27,7 +27,7 @@ pub struct Node {
     pub checkpoint: Option<Box<Checkpoint>>,
     pub onset: Option<Arc<Onset>>,
     pub is_detour: OnceLock<bool>,
-    /// For the end of a round that loads nothing: whether the loop never ends.
+    /// For the end of a round: whether its wait comes to a loop that nothing can end.
     pub is_endless: OnceLock<bool>,
     /// The loads so far that let a conditional step happen. Had they not, less might wait for them.
     pub enabling: Loads,

@@ -2,8 +2,8 @@
 
 use super::ground::CANARY;
 use super::{
-    Assumption, Fault, Halt, Hidden, Latch, Luck, Need, Passage, Provenance, Region, Stepper,
-    Touch, Traits, Value, World, lane_shift,
+    Assumption, Fault, Halt, Hidden, Latch, Luck, Need, Neighbours, Passage, Provenance, Region,
+    Stepper, Touch, Traits, Value, World, lane_shift,
 };
 use crate::Unsupported;
 use crate::image::{Pc, Read};
@@ -186,12 +186,16 @@ impl<W: World> Stepper<'_, W> {
     /// Rewriting the same value is no change.
     fn check_neighbours(&mut self, touch: Touch, value: Value) -> Result<(), Halt> {
         let is_big_endian = self.machine.code.image.header().is_big_endian;
+        let are_changing = self.world.ground().neighbours == Some(Neighbours::Changing);
         for address in touch.range() {
             let Some(theirs) = self.world.ground().neighbour(address) else { continue };
             let shift = lane_shift(address - touch.address, 1, touch.bytes, is_big_endian);
             let byte = value.binary(Binary::Shr, shift.into()).low(8);
             self.world.need(byte, Need::Exactly)?;
-            if byte.known(8) != Some(theirs.into()) {
+            if !byte
+                .known(8)
+                .is_some_and(|byte| byte == theirs.into() || are_changing && byte == 0xff)
+            {
                 return Err(self.fault(Fault::Neighbour));
             }
         }

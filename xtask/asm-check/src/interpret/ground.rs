@@ -38,6 +38,8 @@ pub enum Neighbours {
     Ones,
     /// Each differs from those around it.
     Mixed,
+    /// Zeros, of which another thread makes ones.
+    Changing,
 }
 
 /// The memory that a program starts from.
@@ -199,7 +201,7 @@ impl Ground {
     pub fn neighbour(&self, address: u64) -> Option<u8> {
         let is_between = self.area.contains(&address) && self.object_at(address).is_none();
         self.neighbours.filter(|_| is_between).map(|neighbours| match neighbours {
-            Neighbours::Zeros => 0,
+            Neighbours::Zeros | Neighbours::Changing => 0,
             Neighbours::Ones => 0xff,
             Neighbours::Mixed => [0xa5, 0x5a, 0x3c, 0xc3, 0x96, 0x69, 0x78][address as usize % 7],
         })
@@ -218,7 +220,14 @@ impl Ground {
                 Some(0)
             }
             Some((_, Region::Stack)) => None,
-            Some((thread, Region::Variables)) => machine.variable_byte(thread, address),
+            Some((thread, Region::Variables)) => {
+                let offset = address.wrapping_sub(machine.thread_pointer(thread));
+                let features = machine.code.architecture.abi.thread_storage.features;
+                if features.is_some_and(|at| offset.wrapping_sub(at as u64) < 8) {
+                    return Value::named(offset, Traits::empty()).low(8);
+                }
+                machine.variable_byte(thread, address)
+            }
             Some((thread, Region::Heap)) => {
                 (address >= machine.heap(thread).start + QUARTER / 2).then_some(0)
             }

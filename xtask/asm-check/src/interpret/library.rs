@@ -225,8 +225,7 @@ impl<W: World> Stepper<'_, W> {
                     }
                 }
                 self.set_errno(Value::UNKNOWN.with(Traits::TIME));
-                // A status, which is no address.
-                Value::garbage(self.site.pointer()).with(Traits::TIME)
+                self.world.sleep_status(self.site)
             }
             Contract::WaitsOnNoFile(count, times) => match arguments[count].known(32) {
                 Some(0) => self.keep(Contract::Waits(times), arguments, has_wide_time)?,

@@ -107,6 +107,10 @@ pub trait World {
 
     /// Whatever a clock reads now.
     fn clock(&mut self) -> Value;
+    /// What the call at `site` returns, which has slept or yielded. It is no address.
+    fn sleep_status(&mut self, site: Pc) -> Value {
+        Value::garbage(site.pointer()).with(Traits::TIME)
+    }
     /// Whether the value rests on a load that has yet to be given a store.
     fn is_pending(&self, value: Value) -> bool;
     /// What the thread does next depends on the value.

@@ -76,17 +76,33 @@ pub struct ThreadStorage {
     pub self_pointers: &'static [u64],
     /// That of the stack protector's word, unless the global `__stack_chk_guard` is that.
     pub canary: Option<i64>,
+    /// That of 8 bytes which say what the CPU has, and so are the same in all threads.
+    pub features: Option<i64>,
 }
 
 impl ThreadStorage {
     /// The paper's variant I.
     pub const fn after(pointer: Reg, start: i64) -> Self {
-        Self { pointer, start: Some(start), module_bias: 0, self_pointers: &[], canary: None }
+        Self {
+            pointer,
+            start: Some(start),
+            module_bias: 0,
+            self_pointers: &[],
+            canary: None,
+            features: None,
+        }
     }
 
     /// Its variant II.
     pub const fn before(pointer: Reg) -> Self {
-        Self { pointer, start: None, module_bias: 0, self_pointers: &[], canary: None }
+        Self {
+            pointer,
+            start: None,
+            module_bias: 0,
+            self_pointers: &[],
+            canary: None,
+            features: None,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Execution<const N: usize> {
     same_thread: Relation<N>,
     /// Between the pieces of one single-copy atomic access, and from each access to itself.
     pub si: Relation<N>,
+    pub has_pieces: bool,
     /// From the load of an atomic update to its store.
     pub rmw: Relation<N>,
     pub addr: Relation<N>,
@@ -54,6 +55,7 @@ impl<const N: usize> Execution<N> {
             po_loc: none,
             same_thread: none,
             si: none.optional(),
+            has_pieces: accesses.iter().any(|it| it.event.is_piece),
             rmw: none,
             addr: none,
             data: none,

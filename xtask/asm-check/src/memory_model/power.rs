@@ -40,7 +40,12 @@ pub fn axioms_hold<const N: usize>(
     preserved: Relation<N>,
     strong_fence: Relation<N>,
 ) -> bool {
-    let (rfe, fre, coe) = (x.external(x.rf), x.external(x.fr), x.external(x.co));
+    // The paper has one size of access. A wider store is taken to reach each thread in one piece.
+    let (rf, fr, co) = match x.has_pieces {
+        true => (x.si.then(x.rf), x.fr.then(x.si), x.si.then(x.co).then(x.si)),
+        false => (x.rf, x.fr, x.co),
+    };
+    let (rfe, fre, coe) = (x.external(rf), x.external(fr), x.external(co));
     let happens_before = preserved | x.fence | rfe;
     let no_thin_air = happens_before.is_acyclic();
 
@@ -49,15 +54,22 @@ pub fn axioms_hold<const N: usize>(
     let communication = rfe | (fre | coe).then(rfe.optional());
     let propagates = base.from(x.stores).to(x.stores)
         | communication.optional().then(base.repeated()).then(strong_fence).then(onwards);
-    let propagation = (x.co | propagates).is_acyclic();
+    let propagation = (co | propagates).is_acyclic();
     let observation = fre.then(propagates).then(onwards).is_irreflexive();
 
     let exclusive = x.marked(Marks::EXCLUSIVE);
     let exclusives_in_order = (x.co | x.po.from(exclusive).to(exclusive)).is_acyclic();
 
-    // The paper has one size of access. Of the pieces of a wider one, only this is assumed.
-    let is_untorn = x.rf.then(x.si).then(x.fr).then(x.si).is_irreflexive()
-        && x.co.then(x.si).then(x.co).then(x.si).is_irreflexive();
+    // With it comes all that it overwrote, in part or whole.
+    let is_untorn = || {
+        let no_earlier = x.si | x.si.then(onwards & x.po).then(x.si);
+        co.repeated().then(rfe).then(no_earlier).then(fre).is_irreflexive()
+            && rf.then(x.si).then(fr).is_irreflexive()
+    };
 
-    no_thin_air && propagation && observation && exclusives_in_order && is_untorn
+    no_thin_air
+        && propagation
+        && observation
+        && exclusives_in_order
+        && (!x.has_pieces || is_untorn())
 }

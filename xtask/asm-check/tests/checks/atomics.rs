@@ -139,3 +139,51 @@ fn an_atomic_has_the_size_of_an_integer() {
     let found = said(&any_cpu(AArch64), EXCLUSIVE_ADD, &sized(FetchAdd, 3));
     expect(found, "bad: an atomic has 1, 2, 4 or 8 bytes, and --size says 3");
 }
+
+#[test]
+fn an_operand_that_changes_nothing_is_ordered_too() {
+    let source = "it: ldar w8, [x0]; nop; ldsetal w1, w8, [x0]; 1: mov w0, w8; ret";
+    for (order, expected) in [(AcqRel, "it, already set: its store stays after"), (Acquire, "")] {
+        let shortcut = ("nop", "bics wzr, w1, w8; b.eq @1", expected);
+        sound_until(AArch64, &atomic(FetchOr, order), source, &[shortcut]);
+    }
+}
+
+#[test]
+fn a_retry_keeps_the_order_of_the_first_attempt() {
+    let source = "
+        it: ldr w8, [x0]; mov w7, w8; add w9, w8, w1; casal w8, w9, [x0]; cmp w8, w7; b.eq @2;
+        1: mov w6, w8; add w5, w8, w1; casal w8, w5, [x0]; cmp w8, w6; b.ne @1; 2: mov w0, w8; ret";
+    let unordered = ("casal w8, w5", "casa w8, w5", "its store stays after a load, on a retry");
+    sound_until(AArch64, &atomic(FetchAdd, AcqRel), source, &[unordered]);
+}
+
+#[test]
+fn a_retry_that_ends_in_a_refusal_still_acquires() {
+    let source = "
+        it: lwz r9,0(r3); lwsync; 1: and. r0,r9,r4; bne @4; add r8,r9,r5;
+        2: lwarx r10,0,r3; cmpw r10,r9; bne @3; stwcx. r8,0,r3; bne @2; isync; b @4;
+        3: isync; mr r9,r10; b @1; 4: mr r3,r9; blr";
+    let unordered = ("3: isync;", "3:", "it, refused: its load stays before a load, on a retry");
+    sound_until(PowerPc64, &atomic(FetchMaskAdd, Acquire), source, &[unordered]);
+}
+
+#[test]
+fn what_follows_any_number_of_failed_attempts_is_tried() {
+    for attempts in [2, 4, 5, 8, 1000] {
+        let source = format!(
+            "it: mov ${attempts:#x},%ecx; mov (%rdi),%eax; 1: lea (%rax,%rsi,1),%edx;
+             lock cmpxchg %edx,(%rdi); je @2; dec %ecx; jne @1;
+             mov %esi,%eax; lock xadd %eax,(%rdi); 2: ret"
+        );
+        let gives_up = ("mov %esi,%eax; lock xadd %eax,(%rdi)", "nop", "the results fit n");
+        sound_until(X86_64, &atomic(FetchAdd, Relaxed), &source, &[gives_up]);
+    }
+}
+
+#[test]
+fn a_failed_compare_returns_what_it_compared() {
+    let source = "it: mov %esi,%eax; lock cmpxchg %edx,(%rdi); je @1; nop; 1: ret";
+    let reloads = ("nop", "mov (%rdi),%eax", "atomic against several others");
+    sound_until(X86_64, &atomic(CompareExchange, Relaxed), source, &[reloads]);
+}

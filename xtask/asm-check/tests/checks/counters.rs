@@ -2,7 +2,7 @@
 
 use asm_check::InstructionSet::*;
 use asm_check::audit::Check;
-use asm_check::clients::Acquire::Waits;
+use asm_check::clients::Acquire::{Tries, Waits};
 
 use crate::auditing::{TWO_HOLDERS, any_cpu, expect, lock_check, said, sound_until};
 
@@ -84,4 +84,38 @@ fn an_abort_on_a_count_is_giving_up_only_while_the_wait_goes_on() {
     let test = "cmp $0x8,%ecx; ja @3";
     expect(judge(test, "nop"), "");
     expect(judge("nop", test), "it stops the program");
+}
+
+#[test]
+fn a_ticket_has_no_sign() {
+    let signed = ("jne", "jg", "after 126 uses");
+    sound_until(X86_64, &lock_check(Waits), BYTE_TICKETS, &[signed]);
+}
+
+#[test]
+fn a_counter_wraps_from_where_its_initialiser_put_it() {
+    let source = format!("{BYTE_TICKETS}; init: movw $0x4040,(%rdi); ret");
+    let check = Check { init: Some("init"), ..lock_check(Waits) };
+    sound_until(X86_64, &check, &source, &[("jne", "ja", "after 190 uses")]);
+}
+
+#[test]
+fn failed_attempts_must_not_add_up_to_a_free_lock() {
+    let source = "
+        take: mov $0x1,%eax; xchg %al,(%rdi); movzbl %al,%eax; ret; give: movb $0x0,(%rdi); ret";
+    let adds = ("xchg", "lock xadd", "attempts keep failing: after 25");
+    sound_until(X86_64, &lock_check(Tries(0)), source, &[adds]);
+}
+
+#[test]
+fn a_carry_is_tried_at_each_place_in_the_word() {
+    // The lowest bit of the byte is the lock, and the others count its uses.
+    let source = "
+        take: rlwinm r4,r3,3,27,28; xori r4,r4,24; rlwinm r3,r3,0,0,29; li r6,1; slw r6,r6,r4;
+        1: lwarx r5,0,r3; and. r0,r5,r6; bne @1; or r5,r5,r6; stwcx. r5,0,r3; bne @1; isync; blr;
+        give: rlwinm r4,r3,3,27,28; xori r4,r4,24; rlwinm r3,r3,0,0,29; li r6,1; slw r6,r6,r4;
+        mulli r7,r6,255; sync; 2: lwarx r5,0,r3; add r8,r5,r6; and r8,r8,r7; andc r5,r5,r7;
+        or r8,r8,r5; stwcx. r8,0,r3; bne @2; blr";
+    let carries = ("and r8,r8,r7; andc r5,r5,r7", "li r5,0", "at offset 1, its counters wrap");
+    sound_until(PowerPc, &Check { size: Some(1), ..lock_check(Waits) }, source, &[carries]);
 }

@@ -4,7 +4,7 @@ use asm_check::InstructionSet::*;
 use asm_check::audit::Check;
 use asm_check::clients::Acquire::Waits;
 
-use crate::auditing::{HANG, bounds, expect, lock_check, sound_until};
+use crate::auditing::{HANG, any_cpu, bounds, expect, lock_check, said, sound_until};
 
 /// The word is 2 while a thread may be asleep: Drepper, "Futexes Are Tricky".
 pub const FUTEX_LOCK: &str = "
@@ -129,4 +129,34 @@ fn a_wait_that_adds_and_takes_back_gets_a_verdict_that_names_its_bound() {
     expect(bounds(X86_64, FUTEX_LOCK, &lock_check(Waits)), "");
     let overwrites = ("lock subl $0x1,(%rdi)", "movl $0x0,(%rdi)", HANG);
     sound_until(X86_64, &lock_check(Waits), source, &[overwrites]);
+}
+
+#[test]
+fn a_thread_that_is_about_to_take_back_its_change_is_not_stuck() {
+    let add = |label, load, store, amount| {
+        format!("{label}: {load} w1, [x0]; {amount}; {store} w3, w2, [x0]; cbnz w3, @{label}")
+    };
+    let source = format!(
+        "take: {}; cbz w1, @4; {}; 3: ldr w1, [x0]; cbnz w1, @3; b @1; 4: ret; give: {}; ret",
+        add(1, "ldaxr", "stxr", "add w2, w1, #0x1"),
+        add(2, "ldxr", "stxr", "sub w2, w1, #0x1"),
+        add(5, "ldxr", "stlxr", "sub w2, w1, #1"),
+    );
+    sound_until(AArch64, &lock_check(Waits), &source, &[("sub w2, w1, #1", "mov w2, #0", HANG)]);
+}
+
+#[test]
+fn half_of_an_old_word_and_half_of_a_new_one_make_no_hang() {
+    let source = "
+        take: mov $0x1,%eax; lock xadd %eax,(%rdi); 1: cmp 0x2(%rdi),%ax; jne @1; ret;
+        give: incw 0x2(%rdi); ret";
+    // Its ticket carries into the owner, but only when it wraps.
+    let found = said(&any_cpu(X86_64), source, &lock_check(Waits));
+    assert!(found.starts_with("fails: take: its counters wrap: after 65535 uses"), "{found}");
+}
+
+#[test]
+fn a_wake_with_a_clock_is_refused_since_linux_fails_it() {
+    let with_clock = ("$0x81,%esi", "$0x181,%esi", "doubt: ");
+    sound_until(X86_64, &lock_check(Waits), FUTEX_LOCK, &[with_clock]);
 }

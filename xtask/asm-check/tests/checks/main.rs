@@ -12,6 +12,7 @@ mod hangs;
 mod layers;
 mod litmus;
 mod locks;
+mod long_waits;
 mod mips;
 mod mixed_sizes;
 mod mutants;

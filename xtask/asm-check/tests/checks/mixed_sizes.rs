@@ -89,3 +89,16 @@ fn an_arrays_elements_are_ordered_as_separate_locations() {
     all_are("Sometimes", &[&message("NOP")]);
     all_are("Never", &[&message("DMB ST")]);
 }
+
+/// herd7 has no mixed sizes for Power, so these pin what is assumed of them.
+#[test]
+fn on_power_a_store_reaches_a_thread_whole_and_with_what_it_overwrote() {
+    let halves = |between| {
+        format!(
+            r"PPC @ 0:r2=x; 1:r2=x; 0:r1=0x101 @ P0|P1;sth r1,0(r2)|lbz r3,0(r2);|{between};|lbz r4,1(r2) @ exists 1:r3=1 /\ 1:r4=0"
+        )
+    };
+    let overwritten = r"PPC @ 0:r2=x; 1:r2=x; 0:r1=0x101; 0:r4=2 @ P0|P1;sth r1,0(r2)|lhz r3,0(r2);stb r4,1(r2)| @ exists 1:r3=2 \/ 1:r3=0x200";
+    all_are("Sometimes", &[&halves("li r5,0")]);
+    all_are("Never", &[&halves("lwsync"), overwritten]);
+}

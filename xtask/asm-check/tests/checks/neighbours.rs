@@ -61,3 +61,13 @@ fn a_model_without_mixed_sizes_names_what_it_assumes_of_them() {
     expect(bounds(PowerPc, &power.replace("stb r0,3", "stw r0,0"), &lock_check(Waits)), "");
     expect(bounds(RiscV64, MASKED, &lock_check(Waits)), "");
 }
+
+#[test]
+fn a_neighbour_may_store_at_any_time() {
+    let source = "
+        take: 1: mov $0x1,%eax; xchg %al,(%rdi); test %al,%al; jne @1; ret;
+        give: 2: mov (%rdi),%eax; mov %eax,%edx; xor %dl,%dl; lock cmpxchg %edx,(%rdi); jne @2; ret";
+    let plain = ("lock cmpxchg %edx,(%rdi); jne @2", "mov %edx,(%rdi)", "a neighbour's store");
+    let once = ("jne @2", "nop", "as its neighbours change: a thread waits for ever");
+    sound_until(X86_64, &sized(1, Some(4)), source, &[plain, once]);
+}

@@ -62,3 +62,15 @@ fn each_threads_node_is_initialised() {
     let check = Check { init_node: Some("prepare"), ..with_node(4) };
     sound_until(X86_64, &check, source, &[("movl $0x1,(%rsi)", "nop", TWO_HOLDERS)]);
 }
+
+#[test]
+fn threads_whose_nodes_differ_are_not_alike() {
+    // The third node's thread goes wrong if it draws the first ticket while two others wait.
+    let source = "
+        prepare: mov $0x1,%eax; xadd %eax,0x8(%rdi); mov %eax,(%rsi); ret;
+        take: mov $0x1,%eax; lock xadd %eax,0x4(%rdi); 1: cmp (%rdi),%eax; jne @1;
+        test %eax,%eax; jne @2; cmpl $0x2,(%rsi); jne @2; cmpl $0x3,0x4(%rdi); jne @2; nop; 2: ret;
+        give: incl (%rdi); ret";
+    let check = Check { init_node: Some("prepare"), threads: 3, ..with_node(4) };
+    sound_until(X86_64, &check, source, &[("nop", "incl (%rdi)", "fails: take: 3 threads")]);
+}

@@ -108,3 +108,39 @@ fn a_condition_from_outside_the_file_needs_its_signal_and_its_loop() {
     );
     program([&worker, &beside, "nop"], &[(signal, "nop", HANG), ("b @1", "nop", CRASH)]);
 }
+
+#[test]
+fn a_block_ends_where_it_was_asked_to() {
+    let changes = [
+        ("[x19, #252]", "[x19, #256]", "outside the block that was allocated"),
+        ("mov x0, x19; bl @free", "add x0, x19, #0x4, lsl #12; bl @free", "was not allocated"),
+    ];
+    program(["str wzr, [x19, #252]", "nop", "mov x0, x19; bl @free"], &changes);
+}
+
+#[test]
+fn a_thread_is_joined_once() {
+    let again = ("yield", "ldr x0, [sp, #16]; mov x1, #0x0; bl @pthread_join", FREED);
+    program(["nop", "nop", "yield"], &[again]);
+}
+
+#[test]
+fn a_threads_variables_end_with_it() {
+    let lend = "mrs x0, tpidr_el0; add x0, x0, #0x10; str wzr, [x0]";
+    program([lend, "nop", "ldr x8, [sp, #24]; yield"], &[("yield", "str wzr, [x8]", FREED)]);
+}
+
+#[test]
+fn a_short_loop_makes_just_its_rounds() {
+    let sum = "mov w6, #0x0; mov w7, #0x0; 1: ldr w8, [x19]; add w6, w6, w8; add w7, w7, #0x1;
+               cmp w7, #0x8; b.lt @1; cmp w6, #0x8; b.ne @9";
+    let fewer = ("w7, #0x8", "w7, #0x7", CRASH);
+    program(["mov w8, #0x1; str w8, [x19]", "nop", sum], &[fewer]);
+}
+
+#[test]
+fn a_wait_may_end_by_the_time_of_day() {
+    let wait = "1: ldar w8, [x19]; cbnz w8, @2; mov x0, #0x0; bl @time; cmp x0, #0x64; b.lo @1;
+                2: ldr w8, [x19]; yield";
+    program(["mov w8, #0x1; stlr w8, [x19]", wait, "nop"], &[("yield", "cbz w8, @9", CRASH)]);
+}

@@ -47,3 +47,36 @@ fn a_readers_loads_and_stores_stay_in_its_section() {
         ("ldaddl", "dmb ishld; ldadd", "share then take: store-store across a hand-over"),
     ]);
 }
+
+#[test]
+fn a_writer_that_leaves_must_wake_every_reader() {
+    let wake = "mov x1, #0x81; mov x8, #0x62; svc #0x0; ret";
+    let source = format!(
+        "take: mov w9, #0x1; 1: mov w8, #0x0; casa w8, w9, [x0]; cbnz w8, @1; ret;
+         give: stlr wzr, [x0]; mov x2, #0x7fff; {wake};
+         share: mov x6, x0; 2: ldr w2, [x6]; tbz w2, #0, @3;
+         mov x0, x6; mov x1, #0x80; mov x3, #0x0; mov x8, #0x62; svc #0x0; b @2;
+         3: add w9, w2, #0x2; mov w8, w2; casa w8, w9, [x6]; cmp w8, w2; b.ne @2; ret;
+         unshare: mov w9, #0xfffffffe; ldaddl w9, w8, [x0]; mov x2, #0x1; {wake}"
+    );
+    let check = Check { shared: Some(("share", "unshare")), ..lock_check(Waits) };
+    let one = ("#0x7fff", "#0x1", "the writer has left, and a reader still waits");
+    sound_until(AArch64, &check, &source, &[one]);
+}
+
+#[test]
+fn a_reader_comes_back_with_what_it_left_in_its_node() {
+    // It leaves twice if it has read before, and has had to wait this time.
+    let source = SOURCE
+        .replace(
+            "share: 2: ldr w7, [x0]; tbnz w7, #0, @2",
+            "share: 2: ldr w7, [x0]; tbz w7, #0, @3; ldr w6, [x1]; str w6, [x1, #4]; b @2; 3: nop",
+        )
+        .replace(
+            "unshare: mov w9, #0xfffffffe",
+            "unshare: mov w6, #0x2; str w6, [x1]; ldr w6, [x1, #4]; mov w9, #0xfffffffe",
+        );
+    let check = Check { shared: Some(("share", "unshare")), node: Some(8), ..lock_check(Waits) };
+    let stale = ("ldaddl", "sub w9, w9, w6; ldaddl", "share, share, take: taken again");
+    sound_until(AArch64, &check, &source, &[stale]);
+}

@@ -33,6 +33,8 @@ pub struct Scene<'a, 'm> {
 pub struct Frozen<'a, 'm> {
     pub scene: Scene<'a, 'm>,
     pub compared: Vec<Comparison>,
+    /// Whether it was paused on something unknown.
+    pub is_puzzled: bool,
 }
 
 impl Scene<'_, '_> {
@@ -77,12 +79,17 @@ impl World for Frozen<'_, '_> {
         Value::UNKNOWN.with(Traits::TIME)
     }
 
+    fn sleep_status(&mut self, _: Pc) -> Value {
+        0.into()
+    }
+
     fn is_pending(&self, _: Value) -> bool {
         false
     }
 
     fn need(&mut self, value: Value, need: Need) -> Result<(), Halt> {
-        if need == Need::Exactly && value.unknown != 0 { Err(Halt::Paused) } else { Ok(()) }
+        self.is_puzzled = need == Need::Exactly && value.unknown != 0;
+        if self.is_puzzled { Err(Halt::Paused) } else { Ok(()) }
     }
 
     fn decide(&mut self, _: Pc, condition: Value, _: bool) -> Result<bool, Halt> {
@@ -91,7 +98,9 @@ impl World for Frozen<'_, '_> {
             let name = condition.truth()?;
             self.scene.facts.iter().find(|&&fact| fact | 1 == name | 1).map(|&fact| fact == name)
         };
-        condition.is_true().or_else(fact).ok_or(Halt::Paused)
+        let holds = condition.is_true().or_else(fact);
+        self.is_puzzled = holds.is_none();
+        holds.ok_or(Halt::Paused)
     }
 
     fn compare(&mut self, left: Value, right: Value) {

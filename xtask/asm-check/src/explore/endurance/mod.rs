@@ -33,8 +33,8 @@ pub type Memory = Vec<Value>;
 
 #[derive(Clone)]
 pub enum Endured {
-    /// Or there is no telling.
     Ends,
+    NoTelling,
     /// In the loop that starts here, once it has waited for so many rounds.
     Stuck(Pc, u128),
     Faulted(Pc, Fault),
@@ -103,17 +103,20 @@ impl<'t> Gardener<'t, '_> {
 
 fn run(thread: &Thread, [during, after]: [Scene; 2]) -> Endured {
     let mut wait = Solo::new(during, thread.clone());
-    if let Stop::Faulted(site, fault) = wait.run(u128::MAX) {
-        return Endured::Faulted(site, fault);
-    }
+    let mut endured = match wait.run(u128::MAX) {
+        Stop::Faulted(site, fault) => return Endured::Faulted(site, fault),
+        Stop::NoTelling => Endured::NoTelling,
+        Stop::Over | Stop::Stuck(_) => Endured::Ends,
+    };
     after.fuel.set(FUEL);
     for stage in wait.stages {
         let most_rounds = stage.rounds.saturating_mul(BACK_OFF).saturating_add(FOR_EVER);
         match Solo::new(after, stage.thread).run(most_rounds) {
             Stop::Over => {}
+            Stop::NoTelling => endured = Endured::NoTelling,
             Stop::Stuck(head) => return Endured::Stuck(head, stage.rounds),
             Stop::Faulted(site, fault) => return Endured::Faulted(site, fault),
         }
     }
-    Endured::Ends
+    endured
 }

@@ -16,8 +16,10 @@ type Head = (Pc, u64);
 
 /// Why a run ends.
 pub enum Stop {
-    /// It has changed memory, returned or given up; or there is no telling.
+    /// It has changed memory, returned or given up.
     Over,
+    /// It has turned on something unknown, or taken too many instructions.
+    NoTelling,
     /// It came back to a state that it had been in, or ran out of rounds.
     Stuck(Pc),
     Faulted(Pc, Fault),
@@ -45,7 +47,7 @@ pub struct Solo<'a, 'm> {
 impl<'a, 'm> Solo<'a, 'm> {
     pub fn new(scene: Scene<'a, 'm>, thread: Thread) -> Self {
         let (starts, enclosing, stages) = Default::default();
-        let world = Frozen { scene, compared: Vec::new() };
+        let world = Frozen { scene, compared: Vec::new(), is_puzzled: false };
         Self { world, now: Aged { thread, rounds: 0 }, starts, enclosing, stages }
     }
 
@@ -72,12 +74,13 @@ impl<'a, 'm> Solo<'a, 'm> {
     fn next_round(&mut self) -> Result<Head, Stop> {
         let (Scene { context, fuel, .. }, thread) = (self.world.scene, &mut self.now.thread);
         loop {
-            fuel.set(fuel.get().checked_sub(1).ok_or(Stop::Over)?);
+            fuel.set(fuel.get().checked_sub(1).ok_or(Stop::NoTelling)?);
             let pc = match (thread.step(context.machine, &mut self.world), thread.next) {
                 // Such as a division by zero. The search finds all that no counter leads to.
                 (Err(Halt::Fault(fault @ Fault::Illegal(_), site)), _) if self.now.rounds > 1 => {
                     return Err(Stop::Faulted(site, fault));
                 }
+                (Err(_), _) if self.world.is_puzzled => return Err(Stop::NoTelling),
                 (Ok(Moved::Returned(_)) | Err(_), _) | (_, None) => return Err(Stop::Over),
                 (_, Some(pc)) => pc,
             };

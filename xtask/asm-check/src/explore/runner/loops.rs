@@ -1,12 +1,13 @@
-//! Finds the rounds of a loop that leave a thread as it was, and the variables that only count.
+//! Finds the rounds of a loop that leave a thread as it was.
 
 use std::sync::Arc;
 
+use super::counters::FORESEEN;
 use super::effect::{has_load, has_luck};
-use super::{Notes, Runner, Script};
+use super::{Runner, Script};
 use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
-use crate::explore::question::{Answer, Checkpoint, Effect, Ending, Onset, Question, Round};
+use crate::explore::question::{Checkpoint, Effect, Ending, Onset, Question, Round};
 use crate::explore::{Lesson, Rounds};
 use crate::image::{Pc, Survey, Sweep};
 use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World, survey};
@@ -14,12 +15,7 @@ use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, 
 const MAX_CALL_DEPTH: usize = 64;
 /// How many of a loop's rounds a new one is compared with.
 const REMEMBERED: usize = 4;
-/// A loop that ends within so many more rounds is run in full.
-const FORESEEN: usize = 3;
-/// One that ends within so many is run in full if it leads to a violation.
-const SHORT: usize = 32;
-const MAX_FORESEEN_INSTRUCTIONS: usize = 200_000;
-/// So is one that asks nothing, such as a fixed delay, up to this many.
+/// A loop that asks nothing, such as a fixed delay, is run in full up to so many rounds.
 const SILENT_ROUNDS: u32 = 1100;
 /// How many rounds of one loop are gone on from, that another thread saw change memory and change
 /// it back.
@@ -27,11 +23,12 @@ pub const CANCELLING_ROUNDS: u32 = 1;
 
 /// The thread, as a round began.
 #[derive(Clone)]
-struct Arrival {
-    head: Pc,
+pub struct Arrival {
+    pub head: Pc,
     depth: usize,
-    moment: Moment,
-    locals: Locals,
+    pub moment: Moment,
+    pub instruction: u64,
+    pub locals: Locals,
     /// Whether its counters kept their values, so that it stands for no later round.
     is_exact: bool,
     tally: Tally,
@@ -67,22 +64,7 @@ impl Arrivals {
     }
 }
 
-/// One round's questions and answers.
-pub struct Replay<'a> {
-    steps: Vec<(&'a Question, Answer)>,
-    next: usize,
-}
-
-impl Replay<'_> {
-    /// None once the thread does something else.
-    pub fn answer(&mut self, question: &Question) -> Option<Answer> {
-        let &(earlier, answer) = self.steps.get(self.next)?;
-        self.next += 1;
-        question.repeats(earlier).then_some(answer)
-    }
-}
-
-impl<'a> Runner<'a, '_> {
+impl Runner<'_, '_> {
     /// Takes note that control has left the instruction at `pc`.
     pub(super) fn follow(&mut self, pc: Pc, moved: Moved) -> Result<Option<Ending>, Halt> {
         let Arrivals { callers, latest, jumps_back, .. } = &mut self.path.arrivals;
@@ -150,7 +132,17 @@ impl<'a> Runner<'a, '_> {
         if earlier.len() == REMEMBERED {
             latest.remove(latest.iter().position(is_here).expect("it was found there"));
         }
-        latest.push(Arrival { head: pc, depth, moment, locals, is_exact, tally, luck });
+        let instruction = self.path.instructions;
+        latest.push(Arrival {
+            head: pc,
+            depth,
+            moment,
+            instruction,
+            locals,
+            is_exact,
+            tally,
+            luck,
+        });
         Ok((tally.changing > most).then_some(Ending::Bound(pc)))
     }
 
@@ -235,10 +227,9 @@ impl<'a> Runner<'a, '_> {
             !arrival.is_exact && self.effect(arrival.moment) != Effect::Changes
         };
         let quiet = earlier.iter().filter(is_quiet);
-        let quiet =
-            Vec::from_iter(quiet.map(|a| (a.moment, self.differences(head, thread, &a.locals))));
-        if let Some(&(since, _)) = quiet.iter().find(|(_, differences)| differences.is_empty()) {
-            let mut round = self.round(Some(pc), since, Wait::Spin, false);
+        let quiet = Vec::from_iter(quiet.map(|a| (a, self.differences(head, thread, &a.locals))));
+        if let Some((start, _)) = quiet.iter().find(|(_, differences)| differences.is_empty()) {
+            let mut round = self.round(Some(pc), start.moment, Wait::Spin, false);
             round.is_last =
                 round.effect == Effect::Cancels && tally.cancelling >= CANCELLING_ROUNDS;
             self.ask(Question::Round(round))?;
@@ -250,7 +241,7 @@ impl<'a> Runner<'a, '_> {
             return Ok(());
         }
         self.count_drift(pc, head, thread, earlier, tally)?;
-        for (since, differences) in quiet.into_iter().filter(|_| !is_silent) {
+        for (start, differences) in quiet.into_iter().filter(|_| !is_silent) {
             let unknown =
                 differences.iter().filter(|(_, id)| id.is_none()).map(|(local, _)| *local);
             let unknown = Vec::from_iter(unknown);
@@ -262,7 +253,7 @@ impl<'a> Runner<'a, '_> {
                 id.is_some_and(|id| loops.variable(id).role == Role::Live)
             };
             if differences.iter().any(is_live) {
-                self.look_for_counters(pc, head, thread, since)?;
+                self.look_for_counters(start, thread)?;
             }
         }
         Ok(())
@@ -297,74 +288,6 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
-    /// Repeats the round with the same answers. What still changes then, changes by itself.
-    fn look_for_counters(
-        &mut self,
-        pc: Pc,
-        head: &Head,
-        thread: &Thread,
-        since: Moment,
-    ) -> Result<(), Halt> {
-        let (round, loops) = (self.since(since), &self.context.knowledge.loops);
-        let steps =
-            round.iter().copied().filter(|(question, _)| !matches!(question, Question::Round(_)));
-        let (script, mut notes) =
-            (Script::Replay(Replay { steps: steps.collect(), next: 0 }), Notes::default());
-        let mut runner =
-            Runner { script, ..self.context.runner(self.path.clone(), &[], &mut notes) };
-        let (mut thread, mut changed) = (thread.clone(), Vec::new());
-        for _ in 0..FORESEEN {
-            let before = thread.locals.clone();
-            if !runner.replay_round(pc, &mut thread) {
-                return match runner.question {
-                    Some(lesson @ Question::Learn(_)) => Err(self.stop_at(lesson)),
-                    _ => Ok(()),
-                };
-            }
-            let changes = thread.locals.changes(&before, &thread.stack(self.context.machine));
-            // What a failed store-conditional's load went into is kept, so that a wrong sum shows.
-            let counts = |&(_, before, now): &(Local, Value, Value)| {
-                !before.is_same(now) && (now.from == before.from || !has_luck(round))
-            };
-            changed.extend(
-                changes
-                    .into_iter()
-                    .filter(counts)
-                    .filter_map(|(local, ..)| loops.find(head, local)),
-            );
-        }
-        let is_counter = |id: &u16| {
-            loops.variable(*id).role == Role::Live
-                && changed.iter().filter(|&other| other == id).count() > 1
-        };
-        match Vec::from_iter(head.variables.iter().copied().filter(is_counter)) {
-            variables if variables.is_empty() => Ok(()),
-            variables => {
-                let is_short = !(FORESEEN..SHORT).all(|_| runner.replay_round(pc, &mut thread));
-                let counts_attempts = has_load(round);
-                let lesson = Lesson::Counters { variables, counts_attempts, is_short };
-                Err(self.stop_at(Question::Learn(lesson)))
-            }
-        }
-    }
-
-    /// Whether the thread went round once more in the same way.
-    fn replay_round(&mut self, pc: Pc, thread: &mut Thread) -> bool {
-        for _ in 0..MAX_FORESEEN_INSTRUCTIONS {
-            if !matches!(self.advance(thread), Ok(None)) || thread.next.is_none() {
-                return false;
-            }
-            if let Script::Replay(replay) = &mut self.script
-                && thread.next == Some(pc)
-                && replay.next == replay.steps.len()
-            {
-                replay.next = 0;
-                return true;
-            }
-        }
-        false
-    }
-
     /// A counter that could end its loop before the first attempt must not be forgotten until then.
     pub(super) fn check_first_test(&mut self, condition: Value) -> Result<(), Halt> {
         let loops = &self.context.knowledge.loops;
@@ -393,7 +316,7 @@ impl<'a> Runner<'a, '_> {
             let survey = Survey { follows_calls: false, sweep: Sweep::Never, ..survey(code) };
             survey.from([from]).is_ok_and(|flow| flow.reaches(head))
         };
-        self.path.last_look > first.moment
+        self.path.last_look >= first.instruction
             && *self.notes.leads_to.entry((from, head)).or_insert_with(reaches)
     }
 

@@ -1,5 +1,6 @@
 //! Runs one thread on given answers, up to its next question.
 
+mod counters;
 mod effect;
 mod loops;
 mod memory;
@@ -8,8 +9,9 @@ mod world;
 
 use std::sync::Arc;
 
+use self::counters::Replay;
+use self::loops::Arrivals;
 pub use self::loops::CANCELLING_ROUNDS;
-use self::loops::{Arrivals, Replay};
 use self::memory::Ordering;
 pub use self::notes::Notes;
 use super::knowledge::Role;
@@ -63,8 +65,8 @@ struct Path {
     decision: Decision,
     /// The counter that went into that, unless it is one of a wait that may go on.
     stray_counter: Option<u16>,
-    /// When it last branched on what it had loaded.
-    last_look: Moment,
+    /// The last instruction that branched on what another thread might change.
+    last_look: u64,
     /// Which way it went on unknown bits of its own, by name.
     guesses: Vec<u64>,
     /// In the client's current call.

@@ -17,6 +17,8 @@ pub struct Notes {
     pub has_pieces: bool,
     /// Whether one of those was not aligned, and was still taken to be single-copy atomic.
     pub has_misaligned: bool,
+    /// The loops that could not be run on their counters' real values for as long as they may wait.
+    pub unfollowed_waits: BTreeSet<Pc>,
     /// Whether control can get from one instruction of a function to another.
     pub leads_to: FxHashMap<(Pc, Pc), bool>,
     /// Which way each condition went, if memory that no thread stores to always decided it so.
@@ -61,6 +63,7 @@ impl Notes {
         self.assumptions.extend(other.assumptions);
         self.has_pieces |= other.has_pieces;
         self.has_misaligned |= other.has_misaligned;
+        self.unfollowed_waits.extend(other.unfollowed_waits);
         self.executed.extend(other.executed);
         self.exercised.extend(other.exercised);
         self.conditions.absorb(other.conditions);

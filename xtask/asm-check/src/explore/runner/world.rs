@@ -156,8 +156,9 @@ impl World for Runner<'_, '_> {
         let (is_loaded, is_set) =
             (condition.from.picked != 0, condition.traits.contains(Traits::SETTING));
         self.notes.note_condition(site, condition.is_setting().then_some(holds));
-        if is_loaded {
-            self.path.last_look = self.path.moment;
+        // A setting may yet turn out to be shared.
+        if is_loaded || is_set && self.threads() > 1 {
+            self.path.last_look = self.path.instructions;
         }
         if is_loaded || is_set && self.path.decision == Decision::Outside {
             self.path.decision = Decision::Data;

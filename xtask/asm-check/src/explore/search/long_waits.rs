@@ -6,16 +6,18 @@ use crate::explore::Finding;
 use crate::explore::endurance::{Endured, Memory};
 use crate::explore::question::Question;
 use crate::explore::tree::Node;
+use crate::image::Pc;
 use crate::interpret::Value;
 
 impl<'t> Worker<'t, '_> {
     /// Whether the thread that ends a round at `node` may go round for ever, whatever memory holds.
     pub(super) fn is_endless(&self, node: &'t Node) -> bool {
-        *node.is_endless.get_or_init(|| {
-            let unknown = vec![Value::UNKNOWN; self.tree.initial.len()];
-            let seen = self.gardener.as_seen(node, unknown.clone());
-            matches!(self.gardener.endure(node, &seen, &unknown), Endured::Stuck(..))
-        })
+        node.onset.is_some()
+            && *node.is_endless.get_or_init(|| {
+                let unknown = vec![Value::UNKNOWN; self.tree.initial.len()];
+                let seen = self.gardener.as_seen(node, unknown.clone());
+                matches!(self.gardener.endure(node, &seen, &unknown), Endured::Stuck(..))
+            })
     }
 
     /// A round that the thread would repeat for ever, had it first waited for long enough.
@@ -35,8 +37,9 @@ impl<'t> Worker<'t, '_> {
             for during in earlier.iter().filter(|_| has_begun).chain([&last]) {
                 match self.gardener.endure(round, during, &last) {
                     Endured::Ends => {}
+                    Endured::NoTelling => self.gardener.notes.unfollowed_waits.extend(site(round)),
                     Endured::Stuck(head, rounds_before) => {
-                        let is_there = |node: &&Node| matches!(node.question, Question::Round(it) if it.site == Some(head));
+                        let is_there = |node: &&Node| site(node) == Some(head);
                         let round = rounds.iter().copied().find(is_there).unwrap_or(round);
                         return Ok(Some(Waiting { round, rounds_before }));
                     }
@@ -64,4 +67,8 @@ impl<'t> Worker<'t, '_> {
         }
         all
     }
+}
+
+fn site(round: &Node) -> Option<Pc> {
+    if let Question::Round(round) = round.question { round.site } else { None }
 }

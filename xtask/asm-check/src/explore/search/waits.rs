@@ -25,10 +25,10 @@ impl<'t> Worker<'t, '_> {
             return Ok(false);
         };
         // A loop that looks at nothing, and has no way out, is where the thread stays.
-        Ok(round.has_load
-            || round.has_luck
-            || Trial::blind(state).stuck(&mut self.gardener, node)?.is_none()
-                && !self.is_endless(node))
+        Ok(round.has_luck
+            || !self.is_endless(node)
+                && (round.has_load
+                    || Trial::blind(state).stuck(&mut self.gardener, node)?.is_none()))
     }
 
     /// The thread's nodes since the round began.
@@ -65,6 +65,9 @@ impl<'t> Worker<'t, '_> {
                 (state.cursors[usize::from(thread)], Trial::new(state, Vec::new()));
             if !matches!(node.question, Question::End(_)) && !self.tree.is_unstarted(state, thread)
             {
+                if is_torn(state, thread) {
+                    return Ok(None);
+                }
                 waits[usize::from(thread)] = (trial.stuck(&mut self.gardener, node)?)
                     .map(|round| Waiting { round, rounds_before: 0 });
                 match waits[usize::from(thread)] {
@@ -135,4 +138,14 @@ impl<'t> Worker<'t, '_> {
                 self.caveats.bound.or(cut.first().and_then(|(_, round)| round.site));
         }
     }
+}
+
+/// Whether the thread stands inside an access, and an earlier piece of that missed a store. With
+/// the last stores for its other pieces, it would read what was never there.
+fn is_torn(state: &State, thread: u8) -> bool {
+    let Question::Load(load) = state.question(thread) else { return false };
+    let graph = &state.graph;
+    let mut pieces =
+        graph.nodes.iter().filter(|it| (it.thread, it.position) == (thread, load.event.position));
+    pieces.any(|piece| piece.source() != graph.last_store(piece.location))
 }

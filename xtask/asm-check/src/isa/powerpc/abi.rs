@@ -31,7 +31,7 @@ pub const ABI32: Abi = Abi {
     entry_address: None,
     // It points at the small data.
     table_pointer: Some(Reg(13)),
-    thread_storage: thread_storage(Reg(2), -0x7008),
+    thread_storage: thread_storage(Reg(2), -0x7008, -0x7040),
 };
 
 pub const ABI64: Abi = Abi {
@@ -44,7 +44,7 @@ pub const ABI64: Abi = Abi {
     save_areas: save_areas64,
     entry_address: Some(Reg(12)),
     table_pointer: Some(Reg(2)),
-    thread_storage: thread_storage(Reg(13), -0x7010),
+    thread_storage: thread_storage(Reg(13), -0x7010, -0x7068),
     ..ABI32
 };
 
@@ -90,10 +90,11 @@ fn save_areas64(file_flags: u32) -> &'static [Range<i64>] {
 }
 
 /// The biases let a signed 16-bit offset reach more.
-const fn thread_storage(pointer: Reg, canary: i64) -> ThreadStorage {
+const fn thread_storage(pointer: Reg, canary: i64, features: i64) -> ThreadStorage {
     ThreadStorage {
         module_bias: 0x8000,
         canary: Some(canary),
+        features: Some(features),
         ..ThreadStorage::after(pointer, -0x7000)
     }
 }
