@@ -30,8 +30,7 @@ const GLIBC: &[Lock] = &[
         "--lock pthread_rwlock_wrlock --unlock pthread_rwlock_unlock \
          --try-lock pthread_rwlock_trywrlock --success 0 \
          --read-lock pthread_rwlock_rdlock --read-unlock pthread_rwlock_unlock --threads 2",
-        // On POWER it takes too long even so.
-        [Some(0), Some(0), None, Some(1)],
+        BROKEN_ON_RISCV,
     ),
 ];
 
