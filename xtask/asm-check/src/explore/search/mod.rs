@@ -4,6 +4,7 @@
 //! thread stands at a postponed load does one run ahead of it, which is how load buffering arises.
 
 mod ahead;
+mod closing;
 mod loads;
 mod long_waits;
 mod pool;
@@ -58,6 +59,7 @@ struct Worker<'t, 'm> {
     stack: Vec<State<'t>>,
     caveats: Caveats,
     kept_apart: sections::Memo,
+    closed: closing::Memo,
     executions: u64,
 }
 
@@ -88,6 +90,9 @@ impl<'t> Worker<'t, '_> {
             let node = state.cursors[usize::from(thread)];
             if self.tree.is_unstarted(state, thread) {
                 continue;
+            }
+            if self.tree.is_closer(thread) && !state.is_closing && state.early.is_empty() {
+                return self.start_closer(state);
             }
             if node.enabling != 0 {
                 self.open_enabling(state, thread, node.enabling);
@@ -224,18 +229,24 @@ impl<'t> Worker<'t, '_> {
     fn conclude(&mut self, state: &State<'t>) -> Result<(), Stop> {
         let Some(waits) = self.waits(state)? else { return Ok(()) };
         self.executions += 1;
+        self.check_freed(state, &waits)?;
+        match (self.visit)(&self.outcome(state, &waits)) {
+            true => Err(self.found(Finding::Wanted, state, &waits)),
+            false => Ok(()),
+        }
+    }
+
+    /// No store may come after the one that frees its location.
+    fn check_freed(&self, state: &State<'t>, waits: &[Option<Waiting<'t>>]) -> Result<(), Stop> {
         for node in state.graph.nodes.iter().filter(|node| node.is_store) {
             if node.access.value.provenance == Provenance::Freed
                 && let Some(later) = state.graph.store_at(node.location, node.rank + 2)
             {
                 let site =
                     state.graph.nodes[later].access.site.unwrap_or(crate::image::Pc::NOWHERE);
-                return Err(self.found(Finding::Fault(site, Fault::Freed), state, &waits));
+                return Err(self.found(Finding::Fault(site, Fault::Freed), state, waits));
             }
         }
-        match (self.visit)(&self.outcome(state, &waits)) {
-            true => Err(self.found(Finding::Wanted, state, &waits)),
-            false => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -100,7 +100,7 @@ pub fn explore<'t>(
 
 impl<'t, 'm> Worker<'t, 'm> {
     fn new(tree: &'t Tree<'t>, machine: &'m Machine<'m>, visit: Visitor<'t>, notes: Notes) -> Self {
-        let (stack, caveats, kept_apart) = Default::default();
+        let (stack, caveats, kept_apart, closed) = Default::default();
         Self {
             tree,
             gardener: Gardener { tree, machine, notes },
@@ -108,6 +108,7 @@ impl<'t, 'm> Worker<'t, 'm> {
             stack,
             caveats,
             kept_apart,
+            closed,
             executions: 0,
         }
     }

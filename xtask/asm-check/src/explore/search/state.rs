@@ -58,6 +58,8 @@ pub struct State<'t> {
     pub sections: Vec<Section<'t>>,
     /// How many of those are known to be kept apart.
     pub judged: usize,
+    /// Whether the thread that starts last has started.
+    pub is_closing: bool,
 }
 
 impl Tree<'_> {
@@ -96,6 +98,7 @@ impl<'t> State<'t> {
             decided,
             sections,
             judged: 0,
+            is_closing: false,
         }
     }
 
