@@ -59,22 +59,33 @@ impl<'a> Ways<'a> {
             }
         }
         let mut all = Vec::from_iter(all.into_iter().map(|obligation| obligation.set_in(setting)));
-        for ((place, setting), &turn) in
-            elsewhere.iter().flat_map(|it| turns.iter().map(move |turn| (it, turn)))
-        {
-            all.push(self.take_turns(place, &[vec![turn], vec![turns[0]]]).set_in(setting));
-            // Where a carry goes depends on the place in the word.
-            if setting.neighbours == Neighbours::Mixed
-                && setting.offset < 8
-                && setting.size.is_some()
-            {
-                let worn =
-                    self.take_turns(&format!("{place}, its counters wrap"), &[vec![turn; 2]]);
-                all.push(Obligation { wear: uses(turn), ..worn.set_in(setting) });
-            }
+        for (place, setting) in elsewhere {
+            let here = turns.iter().flat_map(|&turn| self.in_place(place, setting, turn));
+            all.extend(here.map(|obligation| obligation.set_in(setting)));
         }
         all.extend(self.crowds(threads).into_iter().map(|obligation| obligation.set_in(setting)));
         all
+    }
+
+    /// Those for another place, or other neighbours.
+    fn in_place(&self, place: &str, setting: &Setting, turn: Turn) -> Vec<Obligation> {
+        let contended = self.take_turns(place, &[vec![turn], vec![self.turns()[0]]]);
+        match setting.neighbours {
+            // Each store of theirs makes attempts fail, which multiplies the executions.
+            Neighbours::Changing => {
+                let alone = self.take_turns(&format!("{place}, alone"), &[vec![turn]]);
+                let extra =
+                    (setting.offset < 2).then_some(Obligation { is_extra: true, ..contended });
+                [alone].into_iter().chain(extra).collect()
+            }
+            // Where a carry goes depends on the place in the word.
+            Neighbours::Mixed if setting.offset < 8 && setting.size.is_some() => {
+                let worn =
+                    self.take_turns(&format!("{place}, its counters wrap"), &[vec![turn; 2]]);
+                vec![contended, Obligation { wear: uses(turn), ..worn }]
+            }
+            _ => vec![contended],
+        }
     }
 
     fn crowds(&self, threads: usize) -> Vec<Obligation> {

@@ -1,6 +1,7 @@
 //! Uses a lock until its counters are about to wrap.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
 
 use super::client::Action;
 use super::setting::Setting;
@@ -43,38 +44,40 @@ impl Wear {
         (ground, thread): (Ground, usize),
         notes: &mut Notes,
     ) -> Result<Worn, Refusal> {
-        let finishes = |ending: &Ending| matches!(ending, Ending::Finished);
-        let (start, actions, is_usual, noun): (_, _, fn(&Ending) -> bool, _) = match self {
-            Self::Uses(actions) => (Some(ground), &actions[..], finishes, "uses"),
+        let (start, actions, usual, noun) = match self {
+            Self::Uses(actions) => (ground, &actions[..], Ending::Finished, "uses"),
             Self::Attempts { take, attempt } => {
                 let steps = vec![take.step(machine, setting, 0)?];
-                let held = repeat(machine, (&ground, 0), steps, finishes, notes).next();
-                let fails = |ending: &Ending| matches!(ending, Ending::GaveUp);
-                (held, std::slice::from_ref(attempt), fails, "failed attempts")
+                let first = repeat(machine, (&ground, 0), steps, notes).next();
+                let Some((Ending::Finished, held)) = first else { return Ok(Worn::default()) };
+                (held, std::slice::from_ref(attempt), Ending::GaveUp, "failed attempts")
             }
         };
-        let Some(start) = start else { return Ok(Worn::default()) };
         let steps = setting.steps(machine, actions, thread)?;
         let (worn, is_cut_short) =
-            near_wraps(&start, repeat(machine, (&start, thread), steps, is_usual, notes));
+            near_wraps(&start, &usual, repeat(machine, (&start, thread), steps, notes));
         let states = worn.into_iter().map(|(count, it)| (format!("after {count} {noun}, "), it));
         Ok(Worn { states: states.collect(), is_cut_short })
     }
 }
 
-/// By the count of uses, and whether it gave up. If `states` ends, the next use goes wrong, and so
-/// its last is among them.
+/// By the count of uses, and whether it gave up. The state before a use that goes wrong is one.
 fn near_wraps(
     start: &Ground,
-    mut states: impl Iterator<Item = Ground>,
+    usual: &Ending,
+    uses: impl Iterator<Item = (Ending, Ground)>,
 ) -> (BTreeMap<u32, Ground>, bool) {
     let (mut found, mut flips, mut work) = (BTreeMap::new(), BTreeSet::new(), 0);
     let (mut before, mut last, mut earlier) = (start.clone(), start.clone(), start.stored.clone());
-    for count in 1..=USES[USES.len() - 1] + LEAD {
-        let Some(now) = states.next() else {
+    for (count, (ending, now)) in (1..=USES[USES.len() - 1] + LEAD).zip(uses) {
+        if let Ending::Refused(Refusal::Limit(..)) = ending {
+            // A client must not run into the same limit.
+            found.retain(|&earlier, _| 2 * earlier < count);
+            return (found, true);
+        } else if discriminant(&ending) != discriminant(usual) {
             found.extend((count > 1).then_some((count - 1, last)));
             break;
-        };
+        }
         work += now.stored.stores().count().pow(2);
         if work > MAX_WORK || now.stored.changes(&earlier).next().is_none() {
             break;

@@ -17,23 +17,22 @@ impl Program {
     }
 }
 
-/// The memory after each run of `steps`, for as long as they end as `is_usual` likes.
+/// Runs `steps` again and again, and gives how each run ends and the memory after it.
 pub fn repeat<'a>(
     machine: &'a Machine,
     (ground, thread): (&Ground, usize),
     steps: Vec<Step>,
-    is_usual: fn(&Ending) -> bool,
     notes: &'a mut Notes,
-) -> impl Iterator<Item = Ground> + 'a {
+) -> impl Iterator<Item = (Ending, Ground)> + 'a {
     let rounds = Rounds::Unrolled(JUMPS_IN_ONE_USE);
     let (program, knowledge) =
         (Program { rounds, ..Program::alone(ground.clone(), thread, steps) }, Knowledge::default());
     let (mut snapshot, mut now) = (Snapshot::new(machine, thread), ground.clone());
-    std::iter::from_fn(move || {
+    std::iter::repeat_with(move || {
         let context = Context { machine, program: &program, knowledge: &knowledge };
         let (end, _) = context.run_plainly(&mut snapshot, notes);
         now.keep(machine, thread, &end.memory);
-        is_usual(&end.ending).then(|| now.clone())
+        (end.ending, now.clone())
     })
 }
 

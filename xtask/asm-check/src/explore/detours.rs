@@ -3,9 +3,9 @@
 //! A compare-and-swap that fails is one: the load before it could have read the newer value.
 
 use super::knowledge::Role;
-use super::question::{Access, Answer, Checkpoint, Choice, Question};
+use super::question::{Access, Answer, Checkpoint, Choice, Passed, Question};
 use super::tree::{Gardener, Interruption, Node};
-use crate::interpret::{Passage, Value};
+use crate::interpret::Value;
 use crate::memory_model::{Dependencies, Loads, members};
 
 /// How far back a shorter path is looked for.
@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 24;
 #[derive(Clone, Copy)]
 enum Item<'t> {
     Load(&'t Access, Value),
-    Passage(Passage),
+    Passage(&'t Passed),
     Fact(u64, Answer),
 }
 
@@ -69,10 +69,7 @@ impl<'t> Gardener<'t, '_> {
                 (Question::Choice { .. }, _) => None,
                 _ => break,
             };
-            items.splice(
-                0..0,
-                item.into_iter().chain(later.passed.iter().map(|it| Item::Passage(it.passage))),
-            );
+            items.splice(0..0, item.into_iter().chain(later.passed.iter().map(Item::Passage)));
             let fit = Fit {
                 rest: &items,
                 loads: Vec::new(),
@@ -107,9 +104,11 @@ impl<'t> Gardener<'t, '_> {
         for (answer, fit) in answers.into_iter().filter(|_| steps > 0) {
             let next = self.child(node, answer)?;
             let fit = next.passed.iter().try_fold(fit, |fit, passed| {
-                let is_same =
-                    |item: &Item| matches!(item, Item::Passage(long) if *long == passed.passage);
-                Some(fit.past(fit.rest.iter().position(is_same)?))
+                let index = fit.rest.iter().position(|item| {
+                    matches!(item, Item::Passage(long) if long.passage == passed.passage
+                        && fit.is_weaker(passed.control, long.control))
+                });
+                Some(fit.past(index?))
             });
             let Some(fit) = fit else { continue };
             let is_shorter = fit.has_skipped_load

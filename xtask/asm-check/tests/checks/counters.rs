@@ -4,7 +4,7 @@ use asm_check::InstructionSet::*;
 use asm_check::audit::Check;
 use asm_check::clients::Acquire::{Tries, Waits};
 
-use crate::auditing::{TWO_HOLDERS, any_cpu, expect, lock_check, said, sound_until};
+use crate::auditing::{TWO_HOLDERS, any_cpu, expect, lock_check, run, said, sound_until};
 
 const ATTEMPT: &str = "xor %eax,%eax; mov $0x1,%ecx; lock cmpxchg %ecx,(%rdi); je @9";
 
@@ -118,4 +118,28 @@ fn a_carry_is_tried_at_each_place_in_the_word() {
         or r8,r8,r5; stwcx. r8,0,r3; bne @2; blr";
     let carries = ("and r8,r8,r7; andc r5,r5,r7", "li r5,0", "at offset 1, its counters wrap");
     sound_until(PowerPc, &Check { size: Some(1), ..lock_check(Waits) }, source, &[carries]);
+}
+
+#[test]
+fn a_later_way_to_wait_needs_an_acquire_of_its_own() {
+    // Both ways make the same loads, and come to the same second loop.
+    let source = "
+        take: mov w8, #0x1; ldadd w8, w9, [x0]; mov w7, #0x0;
+        1: ldr w8, [x0, #4]; add w7, w7, #0x1; cmp w7, #0x64; b.hi @2; cmp w8, w9; b.ne @1; isb; b @3;
+        2: cmp w9, w8; b.ne @1; isb;
+        3: cmp w9, w9; 4: ldr w8, [x0, #8]; cmp w8, w9; b.ne @4; ret;
+        give: ldr w8, [x0, #4]; add w8, w8, #0x1; dmb ish; str w8, [x0, #8]; str w8, [x0, #4]; ret";
+    let early = ("cmp w9, w8; b.ne @1; isb", "isb; cmp w9, w8; b.ne @1", "Missing: nothing keeps");
+    sound_until(AArch64, &lock_check(Waits), source, &[early]);
+}
+
+#[test]
+fn a_lock_that_allocates_is_worn_only_as_far_as_the_heap_lets_it() {
+    let source = "
+        take: push %rbx; mov %rdi,%rbx; mov $0x8,%edi; call @malloc; mov %rax,%rdi; call @free;
+        1: mov $0x1,%eax; xchg %eax,(%rbx); test %eax,%eax; jne @1; pop %rbx; ret;
+        give: movl $0x0,(%rdi); ret";
+    let verdict = run(&any_cpu(X86_64), source, &lock_check(Waits)).unwrap().model.unwrap();
+    assert!(verdict.violations.unwrap().is_empty());
+    assert_eq!(Vec::from_iter(verdict.assumptions.unfinished), ["\"take: its counters wrap\""]);
 }

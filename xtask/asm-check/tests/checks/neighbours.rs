@@ -68,6 +68,6 @@ fn a_neighbour_may_store_at_any_time() {
         take: 1: mov $0x1,%eax; xchg %al,(%rdi); test %al,%al; jne @1; ret;
         give: 2: mov (%rdi),%eax; mov %eax,%edx; xor %dl,%dl; lock cmpxchg %edx,(%rdi); jne @2; ret";
     let plain = ("lock cmpxchg %edx,(%rdi); jne @2", "mov %edx,(%rdi)", "a neighbour's store");
-    let once = ("jne @2", "nop", "as its neighbours change: a thread waits for ever");
+    let once = ("jne @2", "nop", "as its neighbours change, alone: a thread waits for ever");
     sound_until(X86_64, &sized(1, Some(4)), source, &[plain, once]);
 }

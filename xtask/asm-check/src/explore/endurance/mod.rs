@@ -48,9 +48,12 @@ struct Case {
     endured: Endured,
 }
 
-/// By the thread's fingerprint, its facts and the ground's. Many paths lead into the same wait.
+/// The fingerprints of a thread and of its ground, and its facts.
+type Key = (u64, u64, Vec<u64>);
+
+/// Many paths lead into the same wait.
 #[derive(Default)]
-pub struct Memo(Mutex<FxHashMap<(u64, Vec<u64>, u64), Vec<Case>>>);
+pub struct Memo(Mutex<FxHashMap<Key, Vec<Case>>>);
 
 impl<'t> Gardener<'t, '_> {
     /// `memory`, with what the thread at `node` last loaded or stored.
@@ -88,7 +91,7 @@ impl<'t> Gardener<'t, '_> {
             let values = touched.iter().flat_map(|bytes| scenes.map(|scene| scene.value(bytes)));
             Vec::from_iter(values.map(|value| value.map(Value::knowledge)))
         };
-        let key = (onset.thread.fingerprint(), facts.clone(), context.program.ground.fingerprint());
+        let key = (onset.thread.fingerprint(), context.program.ground.fingerprint(), facts.clone());
         let mut memo = self.tree.endured.0.lock().unwrap();
         let cases = memo.entry(key).or_default();
         if let Some(case) = cases.iter().find(|case| held(&case.touched) == case.held) {
