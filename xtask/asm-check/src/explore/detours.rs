@@ -1,4 +1,4 @@
-//! Finds the paths of a thread that only load, and get where fewer of the same loads would.
+//! Finds the paths of a thread that get where the same stores, and fewer of the same loads, would.
 //!
 //! A compare-and-swap that fails is one: the load before it could have read the newer value.
 
@@ -15,6 +15,8 @@ const MAX_STEPS: usize = 24;
 #[derive(Clone, Copy)]
 enum Item<'t> {
     Load(&'t Access, Value),
+    /// It must do this one.
+    Store(&'t Access),
     Passage(&'t Passed),
     Fact(u64, Answer),
 }
@@ -32,13 +34,33 @@ struct Fit<'a, 't> {
     is_preferred: bool,
 }
 
-impl Fit<'_, '_> {
+impl<'a, 't> Fit<'a, 't> {
+    /// What it may do next, by index: all up to the next store.
+    fn within_reach(&self) -> impl Iterator<Item = (usize, Item<'t>)> + use<'a, 't> {
+        let store = self.rest.iter().position(|item| matches!(item, Item::Store(_)));
+        self.rest.iter().copied().enumerate().take(store.map_or(usize::MAX, |index| index + 1))
+    }
+
+    fn is_same_store(&self, short: &Access, long: &Access) -> bool {
+        let essence = |it: &Access| {
+            (it.event.location, it.span.clone(), it.value, it.event.marks, it.is_inserted)
+        };
+        let (same, own, other) = (essence(short) == essence(long), &short.event, &long.event);
+        same && self.renumbered(own.partner) == other.partner
+            && self.is_weaker(own.address, other.address)
+            && self.is_weaker(own.data, other.data)
+            && self.is_weaker(own.control, other.control)
+    }
+
+    fn renumbered(&self, bit: Loads) -> Loads {
+        self.loads.iter().find(|(own, _)| *own == bit && bit != 0).map_or(bit, |pair| pair.1)
+    }
+
     /// Whether the shorter path's dependencies order no more than the longer one's.
     fn is_weaker(&self, short: Dependencies, long: Dependencies) -> bool {
-        let renumbered =
-            |bit: Loads| self.loads.iter().find(|(own, _)| *own == bit).map_or(bit, |pair| pair.1);
-        let within =
-            |short: Loads, long: Loads| members(short).all(|at| renumbered(1 << at) & long != 0);
+        let within = |short: Loads, long: Loads| {
+            members(short).all(|at| self.renumbered(1 << at) & long != 0)
+        };
         within(short.computed, long.computed) && within(short.picked, long.picked)
     }
 
@@ -57,14 +79,25 @@ impl Fit<'_, '_> {
 impl<'t> Gardener<'t, '_> {
     /// Whether any execution through `node` has a shorter one, which ends alike.
     pub fn is_detour(&mut self, node: &'t Node) -> Result<bool, Interruption> {
-        let Some(goal) = node.checkpoint.as_deref() else { return Ok(false) };
         if let Some(&known) = node.is_detour.get() {
             return Ok(known);
         }
-        let (mut items, mut later, mut is_detour) = (Vec::new(), node, false);
+        let mut is_detour = self.has_shorter_path(node)?;
+        // Better to know before the store has been put in each of its places.
+        if !is_detour && let Question::Store(_) = node.question {
+            let next = self.child(node, Answer::Done)?;
+            is_detour = self.is_detour(next)?;
+        }
+        Ok(*node.is_detour.get_or_init(|| is_detour))
+    }
+
+    fn has_shorter_path(&mut self, node: &'t Node) -> Result<bool, Interruption> {
+        let Some(goal) = node.checkpoint.as_deref() else { return Ok(false) };
+        let (mut items, mut later) = (Vec::new(), node);
         for start in self.tree.ancestors(node).skip(1).take(MAX_STEPS) {
             let item = match (&start.question, later.answer) {
                 (Question::Load(load), Answer::Value(value)) => Some(Item::Load(load, value)),
+                (Question::Store(store), _) if !store.is_inserted => Some(Item::Store(store)),
                 (Question::Fact(key), answer) => Some(Item::Fact(*key, answer)),
                 (Question::Choice { .. }, _) => None,
                 _ => break,
@@ -84,13 +117,12 @@ impl<'t> Gardener<'t, '_> {
                 options
                     .splice(0..0, (0..taken).map(|option| (Answer::Option(option), fit.clone())));
             }
-            is_detour = self.leads_to(goal, start, options, MAX_STEPS)?;
-            if is_detour {
-                break;
+            if self.leads_to(goal, start, options, MAX_STEPS)? {
+                return Ok(true);
             }
             later = start;
         }
-        Ok(*node.is_detour.get_or_init(|| is_detour))
+        Ok(false)
     }
 
     /// Whether one of these answers to `node` is the start of a shorter path.
@@ -104,7 +136,7 @@ impl<'t> Gardener<'t, '_> {
         for (answer, fit) in answers.into_iter().filter(|_| steps > 0) {
             let next = self.child(node, answer)?;
             let fit = next.passed.iter().try_fold(fit, |fit, passed| {
-                let index = fit.rest.iter().position(|item| {
+                let index = fit.within_reach().position(|(_, item)| {
                     matches!(item, Item::Passage(long) if long.passage == passed.passage
                         && fit.is_weaker(passed.control, long.control))
                 });
@@ -115,6 +147,7 @@ impl<'t> Gardener<'t, '_> {
                 || fit.is_preferred
                 || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
             let has_arrived = is_shorter
+                && !fit.rest.iter().any(|item| matches!(item, Item::Store(_)))
                 && next.checkpoint.as_ref().is_some_and(|it| self.covers(it, goal, &fit));
             if has_arrived || self.leads_to(goal, next, options(next, &fit), steps - 1)? {
                 return Ok(true);
@@ -126,8 +159,8 @@ impl<'t> Gardener<'t, '_> {
     fn covers(&self, short: &Checkpoint, long: &Checkpoint, fit: &Fit) -> bool {
         let loops = &self.tree.knowledge.loops;
         let is_counter = |local| {
-            loops
-                .find(&loops.heads[&long.head], local)
+            (loops.heads.get(&long.head))
+                .and_then(|head| loops.find(head, local))
                 .is_some_and(|id| loops.variable(id).role == Role::Counter)
         };
         let on_long = |local| {
@@ -149,8 +182,8 @@ fn options<'a, 't>(node: &Node, fit: &Fit<'a, 't>) -> Vec<(Answer, Fit<'a, 't>)>
         let count = if kind == Choice::Luck { 1 } else { count };
         options.extend((0..count).map(|option| (Answer::Option(option), fit.clone())));
     }
-    for (index, item) in fit.rest.iter().enumerate() {
-        match (&node.question, *item) {
+    for (index, item) in fit.within_reach() {
+        match (&node.question, item) {
             (Question::Load(short), Item::Load(long, value))
                 if short.event.location == long.event.location
                     && !short.event.is_piece
@@ -160,6 +193,11 @@ fn options<'a, 't>(node: &Node, fit: &Fit<'a, 't>) -> Vec<(Answer, Fit<'a, 't>)>
                 let mut fit = fit.past(index);
                 fit.loads.push((short.event.bit, long.event.bit));
                 options.push((Answer::Value(value), fit));
+            }
+            (Question::Store(short), Item::Store(long)) if fit.is_same_store(short, long) => {
+                let mut fit = fit.past(index);
+                fit.loads.push((short.event.bit, long.event.bit));
+                options.push((Answer::Done, fit));
             }
             (Question::Fact(short), Item::Fact(long, answer)) if *short == long => {
                 options.push((answer, fit.past(index)))

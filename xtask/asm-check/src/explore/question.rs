@@ -137,8 +137,9 @@ pub struct Passed {
     pub passage: Passage,
 }
 
-/// A thread, as a round of a loop began.
+/// A thread, as a round of a loop or a step of a lock's client began.
 pub struct Checkpoint {
+    /// Nowhere for a step.
     pub head: Pc,
     /// The client's.
     pub step: usize,

@@ -1,7 +1,10 @@
 //! Calls a function as C would, and holds it to the calling convention.
 
+use super::ground::ERRNO;
 use super::threads::at;
-use super::{Fault, Halt, Latch, Machine, Moved, Need, Registers, Stepper, Thread, Value, World};
+use super::{
+    Fault, Halt, Latch, Locals, Machine, Moved, Need, Registers, Stepper, Thread, Value, World,
+};
 use crate::image::{Code, Pc};
 use crate::isa::{Binary, Decoded, Op, Reg, mask, sign_extend};
 
@@ -62,12 +65,9 @@ impl Thread {
     pub fn call(&mut self, machine: &Machine, entry: Pc, arguments: &[Value]) {
         let architecture = machine.code.architecture;
         let (abi, word) = (&architecture.abi, architecture.word_bytes);
-        let event = self.locals.registers.latch(Latch::Event);
-        self.locals.registers = machine.callers_registers().clone();
-        self.locals.registers.set_latch(Latch::Event, event);
+        self.locals = self.locals_between_calls(machine);
         let (top, link) = (machine.stack_top(self.number), CLIENT - abi.return_offset);
         let memory = &mut self.locals.memory;
-        memory.forget(machine.thread_memory(self.number)..top + CALLERS_BYTES);
         let mut stack_pointer = top.wrapping_add_signed(-abi.stack_bias);
         if abi.link.is_none() {
             stack_pointer -= u64::from(word);
@@ -92,6 +92,19 @@ impl Thread {
         let registers = self.locals.registers.clone();
         self.call = Some(Call { entry, stack_pointer, pushed: pushed.len(), registers });
         (self.next, self.departure) = (Some(entry), None);
+    }
+
+    /// Without what the last call left in the registers, on the stack and in `errno`.
+    pub fn locals_between_calls(&self, machine: &Machine) -> Locals {
+        let (mut registers, mut memory) =
+            (machine.callers_registers().clone(), self.locals.memory.clone());
+        registers.set_latch(Latch::Event, self.locals.registers.latch(Latch::Event));
+        memory.forget(
+            machine.thread_memory(self.number)..machine.stack_top(self.number) + CALLERS_BYTES,
+        );
+        let errno = machine.thread_pointer(self.number) + ERRNO;
+        memory.forget(errno..errno + 4);
+        Locals { registers, memory }
     }
 
     /// What the last call returned, as an integer of so many bytes. It may be extended as a signed

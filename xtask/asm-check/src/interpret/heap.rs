@@ -32,8 +32,8 @@ impl<W: World> Stepper<'_, W> {
 
     /// None if nothing has been allocated there.
     fn end_of(&mut self, block: u64) -> Option<u64> {
-        let own = self.load_private(Hidden::BlockEnd(block).address(0), Hidden::BYTES).bits;
-        Some(own).filter(|&end| end != 0).or_else(|| self.world.end_of_block(block))
+        let own = self.load_private(Hidden::BlockEnd(block).address(0), Hidden::BYTES);
+        own.known(64).filter(|&end| end != 0).or_else(|| self.world.end_of_block(block))
     }
 
     /// A byte may be reached through the word that holds it.

@@ -65,6 +65,8 @@ pub enum Local {
     Register(usize),
     /// From the stack pointer, and its bytes.
     Stack(u64, u32),
+    /// From the start of the thread's own memory, and so the same for every thread.
+    Variable(u64, u32),
     /// By address.
     Memory(u64, u32),
     /// What a wait returns.
@@ -82,6 +84,8 @@ pub struct Locals {
 pub struct Stack {
     pub range: Range<u64>,
     pub pointer: u64,
+    /// With the thread's variables.
+    pub own: Range<u64>,
 }
 
 impl Stack {
@@ -89,6 +93,9 @@ impl Stack {
         let bytes = (place.end - place.start) as u32;
         match self.range.contains(&place.start) {
             true => Local::Stack(place.start.wrapping_sub(self.pointer), bytes),
+            false if self.own.contains(&place.start) => {
+                Local::Variable(place.start - self.own.start, bytes)
+            }
             false => Local::Memory(place.start, bytes),
         }
     }
@@ -117,6 +124,9 @@ impl Locals {
             Local::Register(index) => self.registers.set_at(index, value),
             Local::Stack(offset, bytes) => {
                 self.memory.store(stack.pointer.wrapping_add(offset), bytes, value)
+            }
+            Local::Variable(offset, bytes) => {
+                self.memory.store(stack.own.start + offset, bytes, value)
             }
             Local::Status => {}
             Local::Memory(address, bytes) => self.memory.store(address, bytes, value),

@@ -216,7 +216,7 @@ impl Thread {
 
     pub fn stack(&self, machine: &Machine) -> Stack {
         let pointer = self.get(machine.code.architecture.abi.stack_pointer).bits;
-        Stack { range: machine.stack(self.number), pointer }
+        Stack { range: machine.stack(self.number), pointer, own: machine.own_memory(self.number) }
     }
 
     pub fn get(&self, register: Reg) -> Value {

@@ -15,7 +15,7 @@ pub use self::loops::CANCELLING_ROUNDS;
 use self::memory::Ordering;
 pub use self::notes::Notes;
 use super::knowledge::Role;
-use super::question::{Answer, End, Ending, Question, Stretch};
+use super::question::{Answer, Checkpoint, End, Ending, Question, Stretch};
 use super::{Knowledge, Lesson, Program, Returns, Step};
 use crate::image::Pc;
 use crate::interpret::{
@@ -248,6 +248,12 @@ impl<'a> Runner<'a, '_> {
         let Some(step) = self.steps().get(self.path.step) else {
             return Ok(Some(Ending::Finished));
         };
+        if self.context.program.closer.is_some() {
+            let (locals, control) = (thread.locals_between_calls(machine), thread.control);
+            let (head, step, stack) = (Pc::NOWHERE, self.path.step, thread.stack(machine));
+            self.stretch.checkpoint =
+                Some(Box::new(Checkpoint { head, step, locals, stack, control }));
+        }
         self.path.step += 1;
         match step {
             Step::Do(deed) => {
