@@ -278,6 +278,7 @@ fn passed(passage: Passage) -> String {
     match passage {
         Passage::FailedStore => "fails, and stores nothing".to_owned(),
         Passage::EarlyReturn => "returns, though nothing woke it".to_owned(),
+        Passage::Completion => unreachable!("its fence stands for it"),
         Passage::Refetch => {
             "holds later accesses back until earlier branches are decided".to_owned()
         }

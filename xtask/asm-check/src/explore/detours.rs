@@ -3,9 +3,10 @@
 //! A compare-and-swap that fails is one: the load before it could have read the newer value.
 
 use super::knowledge::Role;
-use super::question::{Access, Answer, Checkpoint, Choice, Passed, Question};
+use super::question::{Access, Answer, Choice, Passed, Question};
 use super::tree::{Gardener, Interruption, Node};
-use crate::interpret::Value;
+use crate::image::Pc;
+use crate::interpret::{Local, Value};
 use crate::memory_model::{Dependencies, Loads, members};
 
 /// How far back a shorter path is looked for.
@@ -92,7 +93,9 @@ impl<'t> Gardener<'t, '_> {
     }
 
     fn has_shorter_path(&mut self, node: &'t Node) -> Result<bool, Interruption> {
-        let Some(goal) = node.checkpoint.as_deref() else { return Ok(false) };
+        if node.checkpoint.is_none() {
+            return Ok(false);
+        }
         let (mut items, mut later) = (Vec::new(), node);
         for start in self.tree.ancestors(node).skip(1).take(MAX_STEPS) {
             let item = match (&start.question, later.answer) {
@@ -117,7 +120,7 @@ impl<'t> Gardener<'t, '_> {
                 options
                     .splice(0..0, (0..taken).map(|option| (Answer::Option(option), fit.clone())));
             }
-            if self.leads_to(goal, start, options, MAX_STEPS)? {
+            if self.leads_to(node, start, options, MAX_STEPS)? {
                 return Ok(true);
             }
             later = start;
@@ -128,7 +131,7 @@ impl<'t> Gardener<'t, '_> {
     /// Whether one of these answers to `node` is the start of a shorter path.
     fn leads_to(
         &mut self,
-        goal: &Checkpoint,
+        goal: &Node,
         node: &'t Node,
         answers: Vec<(Answer, Fit<'_, 't>)>,
         steps: usize,
@@ -148,7 +151,7 @@ impl<'t> Gardener<'t, '_> {
                 || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
             let has_arrived = is_shorter
                 && !fit.rest.iter().any(|item| matches!(item, Item::Store(_)))
-                && next.checkpoint.as_ref().is_some_and(|it| self.covers(it, goal, &fit));
+                && self.covers(next, goal, &fit);
             if has_arrived || self.leads_to(goal, next, options(next, &fit), steps - 1)? {
                 return Ok(true);
             }
@@ -156,18 +159,37 @@ impl<'t> Gardener<'t, '_> {
         Ok(false)
     }
 
-    fn covers(&self, short: &Checkpoint, long: &Checkpoint, fit: &Fit) -> bool {
+    fn is_counter(&self, head: Option<Pc>, local: Local) -> bool {
         let loops = &self.tree.knowledge.loops;
-        let is_counter = |local| {
-            (loops.heads.get(&long.head))
-                .and_then(|head| loops.find(head, local))
-                .is_some_and(|id| loops.variable(id).role == Role::Counter)
+        (head.and_then(|head| loops.find(loops.heads.get(&head)?, local)))
+            .is_some_and(|id| loops.variable(id).role == Role::Counter)
+    }
+
+    /// A long wait is run from its counters' real values, so those must not be lost.
+    fn count_alike(&self, short: &Node, long: &Node) -> bool {
+        let (Some(short), Some(long)) = (&short.onset, &long.onset) else {
+            return long.onset.is_none();
         };
+        let (short, long) = (&short.thread, &long.thread);
+        let changes = long.locals.changes(&short.locals, &long.stack(self.machine));
+        short.next == long.next
+            && changes.into_iter().all(|(local, before, now)| {
+                before.knowledge() == now.knowledge() || !self.is_counter(long.next, local)
+            })
+    }
+
+    fn covers(&self, short_end: &Node, long_end: &Node, fit: &Fit) -> bool {
+        let (Some(short), Some(long)) = (&short_end.checkpoint, &long_end.checkpoint) else {
+            return false;
+        };
+        let is_counter = |local| self.is_counter(Some(long.head), local);
         let on_long = |local| {
             long.locals.dependencies(&long.stack).find(|(own, _)| *own == local).map(|(_, on)| on)
         };
         (short.head, short.step) == (long.head, long.step)
             && fit.is_weaker(short.control, long.control)
+            && short.guesses.iter().all(|guess| long.guesses.contains(guess))
+            && self.count_alike(short_end, long_end)
             && (long.locals.changes(&short.locals, &long.stack).into_iter())
                 .all(|(local, before, now)| before.is_same(now) || is_counter(local))
             && (short.locals.dependencies(&short.stack))

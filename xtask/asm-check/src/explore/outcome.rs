@@ -206,7 +206,7 @@ impl<'t> Outcome<'_, 't> {
         path.reverse();
         let mut position = 0;
         for node in &path {
-            let passed = node.passed.iter();
+            let passed = node.passed.iter().filter(|it| it.passage != Passage::Completion);
             acts.extend(passed.map(|it| Act {
                 position: it.position,
                 site: it.site,

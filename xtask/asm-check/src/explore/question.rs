@@ -145,6 +145,8 @@ pub struct Checkpoint {
     pub step: usize,
     pub locals: Locals,
     pub stack: Stack,
+    /// Which way it has gone on the unknown values that it still holds, by name.
+    pub guesses: Vec<u64>,
     pub control: Dependencies,
 }
 

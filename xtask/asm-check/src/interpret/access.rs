@@ -286,11 +286,14 @@ impl<W: World> Stepper<'_, W> {
         let mut stored = self.evaluate(new);
         if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
             let equal = expected.binary(Binary::Equal, loaded);
+            // If they are equal, the result is known without waiting for the load.
+            let swapped = Value { from: loaded.from.only_picked(), ..loaded };
             if is_shared && self.world.is_pending(equal) {
+                self.set(old, swapped);
                 self.set(Reg::MISMATCH, Value::UNKNOWN.low(1).depending(equal.from));
-                return self
-                    .store_to(place, touch, stored.depending(equal.from.only_picked()), 0)
-                    .map(drop);
+                // It may not happen, so a later load need not wait for its value.
+                let from = (stored.from | equal.from).only_picked();
+                return self.store_to(place, touch, Value { from, ..stored }, 0).map(drop);
             }
             // A byte is swapped within its word, and in a thread's own memory the rest of that may
             // never have been set. Those bits are then expected as they were just read.
@@ -300,8 +303,7 @@ impl<W: World> Stepper<'_, W> {
             if !is_equal {
                 return Ok(());
             }
-            // The result is known without waiting for the load, and the store waits for the compare.
-            self.set(old, Value { from: loaded.from.only_picked(), ..loaded });
+            self.set(old, swapped);
             stored = stored.depending(equal.from.only_picked());
         }
         self.store_to(place, touch, stored, if is_shared { loaded.from.computed } else { 0 })

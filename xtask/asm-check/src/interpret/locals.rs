@@ -111,6 +111,11 @@ impl Hash for Locals {
 }
 
 impl Locals {
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter());
+        registers.chain(self.memory.stores().map(|(_, value)| value))
+    }
+
     /// Those of each place that has any.
     pub fn dependencies(&self, stack: &Stack) -> impl Iterator<Item = (Local, Dependencies)> {
         let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter()).enumerate();

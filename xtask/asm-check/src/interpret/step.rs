@@ -92,7 +92,10 @@ impl<W: World> Stepper<'_, W> {
                 }
                 Op::Fence(orders) => self.fence(*orders)?,
                 Op::Refetch => self.world.pass(self.origin(), Passage::Refetch)?,
-                Op::Complete => self.thread.completed = self.world.slot(self.origin()),
+                Op::Complete => {
+                    self.world.pass(self.origin(), Passage::Completion)?;
+                    self.thread.completed = self.world.slot(self.origin());
+                }
                 Op::SendEvent => self.send_event()?,
                 Op::SendLocalEvent => self.set_latch(Latch::Event, 1.into()),
                 Op::WaitForEvent { wakes_on_store } => self.wait_for_event(*wakes_on_store)?,

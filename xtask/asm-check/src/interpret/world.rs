@@ -50,6 +50,8 @@ pub struct Origin {
 pub enum Passage {
     Fence(Orders),
     Refetch,
+    /// Earlier stores are done, before any event is sent. It goes with a fence.
+    Completion,
     FailedStore,
     /// A wait returned though nothing woke it.
     EarlyReturn,

@@ -9,6 +9,8 @@ use super::{Loads, Marks, Placed};
 pub struct Execution<const N: usize> {
     pub loads: Set,
     pub stores: Set,
+    /// The accesses that something can depend on: loads, and on RISC-V store-conditionals.
+    numbered: Set,
     marks: [Marks; N],
     /// Program order.
     pub po: Relation<N>,
@@ -50,6 +52,7 @@ impl<const N: usize> Execution<N> {
         let mut x = Self {
             loads: 0,
             stores: 0,
+            numbered: 0,
             marks: [Marks::empty(); N],
             po: none,
             po_loc: none,
@@ -123,6 +126,7 @@ impl<const N: usize> Execution<N> {
                 picked.sources[to] = computed.sources[to] | as_nodes(on.picked & !on.computed);
             }
             if let Some(number) = event.bit.checked_ilog2() {
+                self.numbered |= 1 << to;
                 (nodes[number as usize], numbered) = (to as u8, numbered | event.bit);
             }
         }
@@ -145,7 +149,7 @@ impl<const N: usize> Execution<N> {
     pub fn has_no_thin_air(&self) -> bool {
         let waits = self.pick_data | self.pick_ctrl | self.pick_addr.then(self.po.optional());
         // What depends on a store-conditional's success depends on its load.
-        let waits = waits | self.rmw.then(waits);
+        let waits = waits | self.rmw.then(waits) | self.rmw.to(self.numbered);
         let seen = self.loads & !self.marked(Marks::NO_RETURN);
         let acquires = self.loads & self.marked(Marks::ACQUIRE | Marks::WEAK_ACQUIRE);
         let barriers =

@@ -143,3 +143,14 @@ fn a_lock_that_allocates_is_worn_only_as_far_as_the_heap_lets_it() {
     assert!(verdict.violations.unwrap().is_empty());
     assert_eq!(Vec::from_iter(verdict.assumptions.unfinished), ["\"take: its counters wrap\""]);
 }
+
+#[test]
+fn a_path_that_has_tested_a_clock_does_not_stand_for_one_that_has_not() {
+    let source = "
+        take: mov w2, #0x1; mrs x3, cntvct_el0; mrs x5, cntvct_el0; cbz x5, @3; cbz x3, @7;
+        3: mov x5, #0x0; mov w4, #0x2; 4: subs w4, w4, #0x1; b.ne @4; ldr w1, [x0]; cbz x3, @8;
+        7: swpa w2, w1, [x0]; cbnz w1, @7; ret; 8: swpa w2, w6, [x0]; cbnz w6, @8; ret;
+        give: stlr wzr, [x0]; ret";
+    let relaxed = ("swpa w2, w6", "swp w2, w6", "Missing: nothing keeps");
+    sound_until(AArch64, &lock_check(Waits), source, &[relaxed]);
+}

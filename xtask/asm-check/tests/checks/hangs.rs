@@ -160,3 +160,14 @@ fn a_wake_with_a_clock_is_refused_since_linux_fails_it() {
     let with_clock = ("$0x81,%esi", "$0x181,%esi", "doubt: ");
     sound_until(X86_64, &lock_check(Waits), FUTEX_LOCK, &[with_clock]);
 }
+
+#[test]
+fn a_release_that_is_retried_needs_its_dsb_too() {
+    let source = "
+        take: mov w2, #0x1; 1: ldar w1, [x0]; cbz w1, @2; wfe; b @1;
+        2: swpa w2, w1, [x0]; cbnz w1, @1; ret;
+        give: ldxr w1, [x0]; stlxr w3, wzr, [x0]; cbnz w3, @5; dsb ish; b @6;
+        5: ldxr w1, [x0]; stlxr w3, wzr, [x0]; cbnz w3, @5; dsb ish; nop;
+        6: mov w4, #0x2; 7: subs w4, w4, #0x1; b.ne @7; sev; ret";
+    sound_until(AArch64, &lock_check(Waits), source, &[("dsb ish; nop", "dmb ish", NO_EVENT)]);
+}

@@ -86,3 +86,14 @@ fn a_wait_that_cannot_be_run_to_its_end_is_named() {
     expect(with("mov $0xf4240,%eax"), "");
     expect(with("rdtsc"), "the wait in take can still end after any number of rounds");
 }
+
+#[test]
+fn a_lost_race_may_start_the_count_elsewhere() {
+    let swap = "xor %eax,%eax; mov $0x1,%edx; lock cmpxchg %edx,(%rdi); je @9";
+    let waiting = format!(
+        "xor %ecx,%ecx; cmpl $0x0,(%rdi); jne @1; {swap}; mov $0x7,%ecx;
+         1: cmpl $0x0,(%rdi); jne @2; cmp $0x3e8,%rcx; ja @2; {swap};
+         2: inc %rcx; cmp $0x3e8,%rcx; jne @1; xor %ecx,%ecx; jmp @1"
+    );
+    waits(&waiting, &[("$0x7,", "$0x7d0,", HANG)]);
+}

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use self::case::{Case, Execution, Subject};
 use self::generate::{Shape, generate};
 use super::{Effort, Knowledge, Program};
+use crate::{Refusal, Unsupported};
 
 const STRAIGHT: Shape = Shape {
     sizes: &[&[2, 2], &[3, 2], &[3, 3], &[4, 2], &[4, 3], &[4, 4], &[5, 2], &[2, 2, 2], &[3, 2, 2]],
@@ -131,8 +132,13 @@ fn dropping_idle_rounds_keeps_every_outcome_and_hang() {
             let Some(all) = enumerate::executions(subject, jumps, &mut knowledge) else {
                 return Verdict::Skipped;
             };
-            let all = outcomes(all);
-            let found = outcomes(search(subject, &subject.program, &knowledge));
+            let (found, searched) = subject.search(&subject.program, &knowledge, Effort::default());
+            match searched.refusal {
+                // Swaps of different values can keep each other going.
+                Some(Refusal::Unsupported(Unsupported::Restless, _)) => return Verdict::Skipped,
+                refusal => assert!(refusal.is_none(), "{refusal:?} for {}", subject.case),
+            }
+            let (all, found) = (outcomes(all), outcomes(found));
             verdict = compare(&all, &found);
             if all == found || !all.is_subset(&found) {
                 break;
@@ -142,15 +148,17 @@ fn dropping_idle_rounds_keeps_every_outcome_and_hang() {
     });
 }
 
+fn same_but_for_swaps(subject: &Subject) -> Verdict {
+    let mut knowledge = Knowledge::default();
+    let Some(all) = enumerate::executions(subject, 0, &mut knowledge) else {
+        return Verdict::Skipped;
+    };
+    compare(&sorted(all), &sorted(search(subject, &with_roles(subject), &knowledge)))
+}
+
 #[test]
 fn like_threads_lose_only_executions_that_swap_them() {
-    check(0, 200, TWINS, |subject| {
-        let mut knowledge = Knowledge::default();
-        let Some(all) = enumerate::executions(subject, 0, &mut knowledge) else {
-            return Verdict::Skipped;
-        };
-        compare(&sorted(all), &sorted(search(subject, &with_roles(subject), &knowledge)))
-    });
+    check(0, 200, TWINS, same_but_for_swaps);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::effect::{has_load, has_luck};
 use super::{Runner, Script};
 use crate::Refusal;
 use crate::explore::knowledge::{Head, Role};
-use crate::explore::question::{Checkpoint, Effect, Ending, Onset, Question, Round};
+use crate::explore::question::{Effect, Ending, Onset, Question, Round};
 use crate::explore::{Lesson, Rounds};
 use crate::image::{Pc, Survey, Sweep};
 use crate::interpret::{Halt, Local, Locals, Moment, Moved, Thread, Value, Wait, World, survey};
@@ -123,11 +123,10 @@ impl Runner<'_, '_> {
         }
         let (moment, locals, luck) =
             (self.path.moment, thread.locals.clone(), self.path.luck.len());
-        let (step, control, stack) =
-            (self.path.step, thread.control, thread.stack(self.context.machine));
-        self.stretch.checkpoint = (!is_exact).then(|| {
-            Box::new(Checkpoint { head: pc, step, locals: locals.clone(), control, stack })
-        });
+        self.stretch.checkpoint = None;
+        if !is_exact {
+            self.set_checkpoint(pc, thread, locals.clone());
+        }
         let latest = &mut self.path.arrivals.latest;
         if earlier.len() == REMEMBERED {
             latest.remove(latest.iter().position(is_here).expect("it was found there"));

@@ -201,11 +201,12 @@ impl Runner<'_, '_> {
             && self.context.machine.dependence.status == StatusSource::Store;
         let ordering = &mut self.path.ordering;
         if touch.marks.contains(Marks::ATOMIC) {
-            // It may be a compare-and-swap.
+            // It may be a compare-and-swap, whose own load lets it happen too.
+            let certain = partners & value.from.computed;
             ordering.enabling |=
-                value.from.picked & !(partners | ordering.held | origin.control.picked);
+                value.from.picked & !(certain | ordering.held | origin.control.picked);
         }
-        let released = if is_release { ordering.numbered } else { 0 };
+        let mut released = if is_release { ordering.numbered } else { 0 };
         let firm = ordering.held
             | origin.control.picked
             | value.from.picked
@@ -214,6 +215,11 @@ impl Runner<'_, '_> {
         ordering.unknown.retain(|(at, _)| !access.span.contains(at));
         if let loads @ 1.. = value.from.computed & ordering.pending {
             ordering.unknown.extend(access.span.clone().map(|at| (at, loads)));
+        }
+        // A load of a store that was left out stands for what that waits for too.
+        while partners.count_ones() as usize > access.span.len() {
+            let lowest = partners & partners.wrapping_neg();
+            (partners, released) = (partners ^ lowest, released | lowest);
         }
         (access.event.is_store, access.event.data, access.awaits) = (true, value.from, firm);
         for location in access.span.clone() {
@@ -286,7 +292,7 @@ impl Runner<'_, '_> {
                 ordering.barriers.refetch(origin.control);
                 Ok(())
             }
-            Passage::FailedStore | Passage::EarlyReturn => Ok(()),
+            Passage::Completion | Passage::FailedStore | Passage::EarlyReturn => Ok(()),
         }
     }
 }

@@ -19,7 +19,8 @@ use super::question::{Answer, Checkpoint, End, Ending, Question, Stretch};
 use super::{Knowledge, Lesson, Program, Returns, Step};
 use crate::image::Pc;
 use crate::interpret::{
-    Deed, Fault, Halt, Luck, Machine, Moment, Moved, Need, Private, Thread, Value, World,
+    Deed, Fault, Halt, Locals, Luck, Machine, Moment, Moved, Need, Private, Thread, Traits, Value,
+    World,
 };
 use crate::isa::{Binary, mask};
 use crate::{Refusal, Unsupported};
@@ -67,8 +68,8 @@ struct Path {
     stray_counter: Option<u16>,
     /// The last instruction that branched on what another thread might change.
     last_look: u64,
-    /// Which way it went on unknown bits of its own, by name.
-    guesses: Vec<u64>,
+    /// Which way it went on unknown bits of its own, by name, with the counter that went into each.
+    guesses: Vec<(u64, u16)>,
     /// In the client's current call.
     luck: Vec<(Luck, Option<Pc>)>,
     had_luck: bool,
@@ -249,10 +250,7 @@ impl<'a> Runner<'a, '_> {
             return Ok(Some(Ending::Finished));
         };
         if self.context.program.closer.is_some() {
-            let (locals, control) = (thread.locals_between_calls(machine), thread.control);
-            let (head, step, stack) = (Pc::NOWHERE, self.path.step, thread.stack(machine));
-            self.stretch.checkpoint =
-                Some(Box::new(Checkpoint { head, step, locals, stack, control }));
+            self.set_checkpoint(Pc::NOWHERE, thread, thread.locals_between_calls(machine));
         }
         self.path.step += 1;
         match step {
@@ -271,6 +269,20 @@ impl<'a> Runner<'a, '_> {
             Step::Run { start, registers, .. } => thread.start_at(machine, *start, registers),
         }
         Ok(None)
+    }
+
+    fn set_checkpoint(&mut self, head: Pc, thread: &Thread, locals: Locals) {
+        let (machine, loops) = (self.context.machine, &self.context.knowledge.loops);
+        let is_held = |&&(_, counter): &&(u64, u16)| {
+            (counter == 0 || loops.variable(counter).head != head)
+                && locals
+                    .values()
+                    .any(|it| it.stand_in == counter && it.traits.contains(Traits::TIME))
+        };
+        let guesses = self.path.guesses.iter().filter(is_held).map(|(name, _)| *name).collect();
+        let (step, control, stack) = (self.path.step, thread.control, thread.stack(machine));
+        self.stretch.checkpoint =
+            Some(Box::new(Checkpoint { head, step, locals, stack, guesses, control }));
     }
 
     /// Back in the client, by the instruction at `site`.

@@ -66,11 +66,12 @@ impl Runner<'_, '_> {
         if !is_time {
             return Ok(self.ask(Question::Fact(name & !1))? == Answer::Option(!name as u8 & 1));
         }
-        if let Some(&known) = self.path.guesses.iter().find(|&&known| known | 1 == name | 1) {
+        if let Some(&(known, _)) = self.path.guesses.iter().find(|(known, _)| known | 1 == name | 1)
+        {
             return Ok(known == name);
         }
         let holds = self.pick(2, Choice::Free)? == 1;
-        self.path.guesses.push(name ^ u64::from(!holds));
+        self.path.guesses.push((name ^ u64::from(!holds), condition.stand_in));
         Ok(holds)
     }
 }

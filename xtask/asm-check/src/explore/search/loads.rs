@@ -64,6 +64,13 @@ impl<'t> Worker<'t, '_> {
         }
 
         let twins = if is_in_order { self.twins(state, thread) } else { Vec::new() };
+        if !twins.is_empty() {
+            // A store that one of their earlier loads could wait for may now be only its own thread's.
+            twins
+                .iter()
+                .chain([&thread])
+                .for_each(|&own| self.open_enabling(state, own, Loads::MAX));
+        }
         let postpone = |state: &mut State<'t>| {
             let from = serial(Some(state.graph.nodes.len()));
             twins.iter().chain([&thread]).for_each(|&own| state.set_readable_from(own, load, from));
