@@ -19,7 +19,7 @@ const SOUND: [Option<i32>; 4] = [Some(0); 4];
 /// GCC 12's compare-and-swap has its acquire on the `sc`, and no release at all.
 const BROKEN_ON_RISCV: [Option<i32>; 4] = [Some(0), Some(0), Some(0), Some(1)];
 
-// Three threads take minutes on glibc's and std's reader-writer locks.
+// Three threads take too long for a test, on glibc's and std's reader-writer locks.
 const GLIBC: &[Lock] = &[
     (
         "--lock pthread_mutex_lock --unlock pthread_mutex_unlock \
