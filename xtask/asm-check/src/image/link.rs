@@ -18,7 +18,8 @@ use crate::isa::{Architecture, Marker, from_bytes, to_bytes};
 /// Writable sections that only the dynamic linker writes, by how their names start.
 const TABLES: [&str; 6] = [".data.rel.ro", ".got", ".plt", ".toc", ".opd", ".branch_lt"];
 /// From the thread pointer to the thread-local variables that no file defines.
-const OUTSIDE_THREAD_STORAGE: u64 = 0x40_0000;
+/// That is after `errno`, and before the thread's heap.
+const OUTSIDE_THREAD_STORAGE: u64 = 0x20_1000;
 
 pub struct Linker<'a> {
     units: &'a [Unit<'a>],
