@@ -118,6 +118,20 @@ impl Update {
         run.last_value(self.bytes) == Some(value)
     }
 
+    /// Whether the results fit some place of its own among a rival's updates with these operands.
+    fn is_one_step(&self, run: &Run, rivals: &[Vec<u64>]) -> bool {
+        (0..=rivals.len()).any(|place| {
+            let results = (0..).map(|index| run.results(1).get(index));
+            let mut steps = Vec::from_iter(results.zip(rivals));
+            steps.insert(place, (run.results(0).first(), &self.operands[0]));
+            let last = steps.into_iter().try_fold(self.initial, |old, (result, operands)| {
+                let new = self.operation.apply(old, operands) & mask(8 * self.bytes);
+                self.returned(result, old).then_some(new)
+            });
+            last.is_some_and(|last| self.left(run, last))
+        })
+    }
+
     /// That it gives the right values when nothing else runs.
     pub fn alone(&self) -> Obligation {
         let (it, (old, new)) = (self.clone(), (self.initial, self.apply(0, self.initial)));
@@ -138,12 +152,6 @@ impl Update {
     pub fn atomicity(&self) -> [Obligation; 2] {
         let (name, initial, [it, same]) = (&self.name, self.initial, [self.clone(), self.clone()]);
         let text = "the results fit neither order of the two operations";
-        let in_order = move |run: &Run, first, second| {
-            let between = it.apply(first, initial);
-            it.saw(run, first, initial)
-                && it.saw(run, second, between)
-                && it.left(run, it.apply(second, between))
-        };
         let around_write = move |run: &Run| {
             same.saw(run, 0, initial) && same.left(run, WRITTEN)
                 || same.saw(run, 0, WRITTEN) && same.left(run, same.apply(0, WRITTEN))
@@ -154,7 +162,7 @@ impl Update {
                 format!("{name}: atomic"),
                 against(&self.calls[1]),
                 text,
-                move |run| !in_order(run, 0, 1) && !in_order(run, 1, 0),
+                move |run| !it.is_one_step(run, &it.operands[1..]),
             ),
             Obligation::never(
                 format!("{name}: atomic against a write"),
@@ -169,21 +177,11 @@ impl Update {
     /// That it is one step among those of a rival, which makes each of `calls` with its operands.
     pub fn outlasts(&self, calls: Vec<(Action, Vec<u64>)>) -> Obligation {
         let (it, (calls, operands)) = (self.clone(), calls.into_iter().unzip::<_, _, _, Vec<_>>());
-        let fits_at = move |run: &Run, place: usize| {
-            let (mut value, mut results) = (it.initial, run.results(1).to_vec());
-            let mut operands = operands.clone();
-            results.insert(place, run.results(0)[0]);
-            operands.insert(place, it.operands[0].clone());
-            results.iter().zip(operands).all(|(result, operands)| {
-                let new = it.operation.apply(value, &operands) & mask(8 * it.bytes);
-                it.returned(Some(result), std::mem::replace(&mut value, new))
-            }) && it.left(run, value)
-        };
         Obligation::never(
             format!("{}: atomic against several others", self.name),
             vec![vec![self.calls[0].clone()], calls],
             "the results fit no order of the operations",
-            move |run| !(0..=run.results(1).len()).any(|place| fits_at(run, place)),
+            move |run| !it.is_one_step(run, &operands),
         )
         .must_end()
     }

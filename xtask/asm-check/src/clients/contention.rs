@@ -48,7 +48,7 @@ impl<'a> Ways<'a> {
             all.extend(pairs.map(|others| locks::attempt_beside(attempt, others)));
         }
         all.extend(self.shared.iter().map(locks::together));
-        // The crowds below find all that these do, and these only name it better.
+        // The crowds below find what these do, short of an attempt that waits.
         all.iter_mut().for_each(|obligation| obligation.is_extra = obligation.threads.len() > 2);
         all.extend(self.shared.iter().map(|shared| locks::together_after(turns[0].0, shared)));
         for &turn in &turns {

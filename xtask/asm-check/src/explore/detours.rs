@@ -29,9 +29,8 @@ struct Fit<'a, 't> {
     rest: &'a [Item<'t>],
     /// Each load's bit, and that of the load which it stands for.
     loads: Vec<(Loads, Loads)>,
-    has_skipped_load: bool,
-    /// Whether it starts with an earlier option of the same choice. That decides between two paths
-    /// that make the same loads.
+    /// Whether it has skipped a load; or starts with an earlier option of the same choice, which
+    /// decides between two paths that make the same loads.
     is_preferred: bool,
 }
 
@@ -71,8 +70,7 @@ impl<'a, 't> Fit<'a, 't> {
         Self {
             rest: &self.rest[index + 1..],
             loads: self.loads.clone(),
-            has_skipped_load: self.has_skipped_load || skips,
-            is_preferred: self.is_preferred,
+            is_preferred: self.is_preferred || skips,
         }
     }
 }
@@ -106,12 +104,7 @@ impl<'t> Gardener<'t, '_> {
                 _ => break,
             };
             items.splice(0..0, item.into_iter().chain(later.passed.iter().map(Item::Passage)));
-            let fit = Fit {
-                rest: &items,
-                loads: Vec::new(),
-                has_skipped_load: false,
-                is_preferred: false,
-            };
+            let fit = Fit { rest: &items, loads: Vec::new(), is_preferred: false };
             let mut options = options(start, &fit);
             if let (Question::Choice { .. }, Answer::Option(taken)) =
                 (&start.question, later.answer)
@@ -146,9 +139,8 @@ impl<'t> Gardener<'t, '_> {
                 Some(fit.past(index?))
             });
             let Some(fit) = fit else { continue };
-            let is_shorter = fit.has_skipped_load
-                || fit.is_preferred
-                || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
+            let is_shorter =
+                fit.is_preferred || fit.rest.iter().any(|item| matches!(item, Item::Load(..)));
             let has_arrived = is_shorter
                 && !fit.rest.iter().any(|item| matches!(item, Item::Store(_)))
                 && self.covers(next, goal, &fit);

@@ -99,6 +99,11 @@ impl<'p> Tree<'p> {
         node.parent.map(|index| &self.nodes[index])
     }
 
+    /// The questions on the way to `node`, with their answers, latest first.
+    pub fn history<'t>(&'t self, node: &'t Node) -> impl Iterator<Item = (&'t Question, Answer)> {
+        self.ancestors(node).filter_map(|node| Some((&self.parent(node)?.question, node.answer)))
+    }
+
     /// From `node` up to its root.
     pub fn ancestors<'t>(&'t self, node: &'t Node) -> impl Iterator<Item = &'t Node> {
         std::iter::successors(Some(node), |node| self.parent(node))
@@ -136,8 +141,7 @@ impl<'t, 'm> Gardener<'t, 'm> {
 
     fn unless_lesson(&self, node: &'t Node) -> Result<&'t Node, Interruption> {
         let Question::Learn(lesson) = &node.question else { return Ok(node) };
-        let mut answers =
-            Vec::from_iter(self.tree.ancestors(node).take(node.moment).map(|it| it.answer));
+        let mut answers = Vec::from_iter(self.tree.history(node).map(|(_, answer)| answer));
         answers.reverse();
         Err(Interruption::Learn(lesson.clone(), node.resume.thread_number(), answers))
     }
@@ -188,10 +192,9 @@ impl<'t, 'm> Gardener<'t, 'm> {
         if tree.nodes.count() >= MAX_NODES {
             return Err(Refusal::Limit(MAX_NODES, "different steps of the threads").into());
         }
-        let (mut history, mut given) = (Vec::new(), answer);
-        for node in parent.into_iter().flat_map(|parent| tree.ancestors(parent)) {
-            history.push((&node.question, std::mem::replace(&mut given, node.answer)));
-        }
+        let latest = parent.map(|parent| (&parent.question, answer));
+        let earlier = parent.into_iter().flat_map(|parent| tree.history(parent));
+        let mut history = Vec::from_iter(latest.into_iter().chain(earlier));
         history.reverse();
         let (question, Stretch { passed, checkpoint, onset, enabling }, resume) =
             self.context().resume(from, &history, &mut self.notes);

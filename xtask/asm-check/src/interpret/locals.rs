@@ -34,6 +34,10 @@ impl Registers {
         registers
     }
 
+    fn values(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().flat_map(|chunk| chunk.iter())
+    }
+
     fn at(&self, index: usize) -> Value {
         self.0[index / CHUNK][index % CHUNK]
     }
@@ -104,21 +108,19 @@ impl Stack {
 /// Only what is known counts.
 impl Hash for Locals {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter());
-        registers.for_each(|value| value.knowledge().hash(hasher));
+        self.registers.values().for_each(|value| value.knowledge().hash(hasher));
         self.memory.hash(hasher);
     }
 }
 
 impl Locals {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter());
-        registers.chain(self.memory.stores().map(|(_, value)| value))
+        self.registers.values().chain(self.memory.stores().map(|(_, value)| value))
     }
 
     /// Those of each place that has any.
     pub fn dependencies(&self, stack: &Stack) -> impl Iterator<Item = (Local, Dependencies)> {
-        let registers = self.registers.0.iter().flat_map(|chunk| chunk.iter()).enumerate();
+        let registers = self.registers.values().enumerate();
         let registers = registers.map(|(index, value)| (Local::Register(index), value.from));
         let memory = self.memory.stores().map(|(place, value)| (stack.local(place), value.from));
         registers.chain(memory).filter(|(_, from)| from.picked != 0)

@@ -59,12 +59,12 @@ impl<'t> Gardener<'t, '_> {
     /// `memory`, with what the thread at `node` last loaded or stored.
     pub fn as_seen(&self, node: &'t Node, mut memory: Memory) -> Memory {
         let mut is_seen = vec![false; memory.len()];
-        for (later, step) in self.tree.ancestors(node).zip(self.tree.ancestors(node).skip(1)) {
-            let Some(access) = step.question.access() else { continue };
+        for (question, answer) in self.tree.history(node) {
+            let Some(access) = question.access() else { continue };
             let location = usize::from(access.event.location);
             if !std::mem::replace(&mut is_seen[location], true) {
                 memory[location] =
-                    if let Answer::Value(value) = later.answer { value } else { access.value };
+                    if let Answer::Value(value) = answer { value } else { access.value };
             }
         }
         memory
@@ -74,9 +74,8 @@ impl<'t> Gardener<'t, '_> {
     /// and then as `after` for good.
     pub fn endure(&self, round: &'t Node, during: &[Value], after: &[Value]) -> Endured {
         let Some(onset) = &round.onset else { return Endured::Ends };
-        let steps = self.tree.ancestors(round).zip(self.tree.ancestors(round).skip(1));
-        let facts = Vec::from_iter(steps.filter_map(|(later, step)| match step.question {
-            Question::Fact(name) => Some(name | u64::from(later.answer == Answer::Option(0))),
+        let facts = Vec::from_iter(self.tree.history(round).filter_map(|step| match step {
+            (Question::Fact(name), answer) => Some(name | u64::from(answer == Answer::Option(0))),
             _ => None,
         }));
         let (context, fuel, touched) = (self.context(), Cell::new(FUEL), RefCell::default());
