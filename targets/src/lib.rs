@@ -1,24 +1,25 @@
-//! The rows of the lock-core matrix. `docs/targets.md` describes the file format.
+//! The rows of the lock matrix. `docs/targets.md` describes the file format.
 //!
 //! This crate is a part of `lock-matrix`, and its Rust interface is not stable.
 
+mod expectations;
+mod mistake;
 mod row;
+mod row_file;
+mod stage;
 mod word;
 
-pub use row::{Cpu, Endian, Row, Stage, Tools};
+pub use expectations::Expectations;
+pub use mistake::{Mistake, line_at};
+pub use row::{Cpu, Endian, Row, Tools};
+pub use row_file::RowFile;
+pub use stage::Stage;
 pub use word::Word;
 
-/// A `target.toml` that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("targets/{row}/target.toml:{line}: {message}")]
-pub struct RowError {
-    row: String,
-    line: usize,
-    message: String,
-}
+/// The rows' files as they were when this crate was built, each after its row's name, sorted.
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 
-/// The rows as they were when this crate was built, sorted by name.
-pub fn built_in() -> Result<Vec<Row>, RowError> {
-    let files: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
-    files.iter().map(|(name, text)| Row::parse(name, text)).collect()
+/// The machines of those.
+pub fn built_in() -> Result<Vec<Row>, Mistake> {
+    BUILT_IN.iter().map(|(name, text)| Ok(RowFile::parse(name, text)?.row)).collect()
 }

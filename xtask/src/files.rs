@@ -2,13 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-/// The most that a row file, snapshot or litmus test may hold, in MiB.
+/// The most that a manifest, row file, snapshot or litmus test may hold, in MiB.
 pub const TEXT_LIMIT: u64 = 1;
 
 pub fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
@@ -35,13 +35,13 @@ pub fn normalised(text: &str) -> String {
     asm_check::text::without_bom(text).replace("\r\n", "\n")
 }
 
-/// The files under `folder`, as paths from `root`.
-pub fn list(root: &Path, folder: &str) -> Result<Vec<String>> {
-    let mut paths = Vec::new();
-    for entry in WalkDir::new(root.join(folder)).follow_links(true) {
+/// The files under `folder`, as paths from `root`. A folder that is not there has none.
+pub fn list(root: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+    let (mut paths, top) = (Vec::new(), root.join(folder));
+    for entry in WalkDir::new(&top).follow_links(true).into_iter().filter(|_| top.exists()) {
         let entry = entry?;
         if entry.file_type().is_file() {
-            paths.push(entry.path().strip_prefix(root)?.to_string_lossy().into_owned());
+            paths.push(folder.join(entry.path().strip_prefix(&top)?));
         }
     }
     Ok(paths)

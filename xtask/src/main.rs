@@ -1,35 +1,39 @@
-//! `cargo xtask`: the matrix, and the commands around it.
+//! `lock-matrix`, which lock-core runs as `cargo xtask`. Each layer uses only those below it:
+//!
+//! ```text
+//! commands   parse arguments and dispatch
+//! report     merges, compares and renders results
+//! stages     turn one row's build into results
+//! build      cargo, a C compiler, or a file that is already built
+//! tools      find, install and run programs
+//! project    the manifest and the rows
+//! ```
 
-mod cache;
-mod checkout;
+mod build;
 mod commands;
-mod elf;
-mod engine;
 mod files;
-mod mutation;
 mod parallel;
-mod process;
-mod render;
+mod project;
 mod report;
-mod results;
-mod setup;
 mod stages;
-mod workshop;
+mod tools;
 
 use std::env;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::results::Verdict;
+use crate::stages::results::{self, Verdict};
 
-/// Checks lock-core on every architecture, with no foreign hardware.
+/// Checks locks, atomics and fences on every architecture, with no foreign hardware.
 #[derive(Parser)]
-#[command(name = "cargo xtask", version)]
+#[command(version)]
 #[command(
     after_help = "Exit status: 0, every check passed; 1, a check failed; 2, it could not check."
 )]
 enum Command {
+    /// Starts a project here: a manifest, probes, a test and a workflow
+    Init(commands::init::Args),
     /// Sets up what is missing, and runs the stages on each row
     Matrix(commands::matrix::Args),
     /// Accepts today's assembly as the snapshots
@@ -44,16 +48,16 @@ enum Command {
     Mutate(commands::mutate::Args),
     /// Runs `rules` and `model` on anyone's compiled lock
     Audit(Box<commands::audit::Args>),
-    /// Measures contention; `bench --help` lists the experiments
+    /// Measures lock-core under contention; `bench --help` lists the experiments
     #[command(disable_help_flag = true)]
     Bench(commands::bench::Args),
-    /// Builds the properties and the benchmark as static programs, for real hardware
+    /// Builds lock-core's properties and benchmark as static programs, for real hardware
     Bundle(commands::bundle::Args),
     /// Merges and renders the results of separate jobs
     Report(commands::report::Args),
     /// Removes the caches, private toolchains and images that the matrix made
     Clean(commands::clean::Args),
-    /// Runs clippy on each row's backend, and on bare-metal and other systems' targets
+    /// Runs clippy on lock-core for each row, and for bare metal and other systems
     Lint(commands::lint::Args),
     /// Shows each tool, its version, and what would be installed
     Doctor(commands::doctor::Args),
@@ -64,13 +68,20 @@ enum Command {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let command = Command::try_parse().unwrap_or_else(|refusal| {
-        if refusal.use_stderr() {
-            results::discard_named_in(env::args_os().skip(1));
-        }
-        refusal.exit()
-    });
+    let arguments = Command::command().bin_name(project::invocation()).try_get_matches();
+    let command =
+        arguments.and_then(|it| Command::from_arg_matches(&it)).unwrap_or_else(|refusal| {
+            if refusal.use_stderr() {
+                results::discard_named_in(env::args_os().skip(1));
+            }
+            refusal.exit()
+        });
+    if let Err(why) = env::current_dir() {
+        eprintln!("error: cannot use the current folder: {why}");
+        return Verdict::Unchecked.into();
+    }
     let verdict = match command {
+        Command::Init(args) => args.run(),
         Command::Matrix(args) => args.run(),
         Command::Bless(args) => args.run(),
         Command::Targets(args) => args.run(),

@@ -4,6 +4,7 @@
 #![no_std]
 
 mod atomics;
+mod clients;
 mod fences;
 mod instantiations;
 mod lw_lock;

@@ -2,7 +2,7 @@
 //! and opens no file. Each layer uses only those below it:
 //!
 //! ```text
-//! audit, rules, mutate, litmus, explain   ask questions, and word the answers
+//! audit, rules, mutate, listing, litmus, explain   ask questions, and word the answers
 //! clients        the small programs that try each kind of primitive
 //! explore        finds every execution that a memory model allows
 //! interpret      steps one thread
@@ -20,10 +20,10 @@ mod explore;
 pub mod image;
 pub mod interpret;
 mod isa;
+pub mod listing;
 pub mod litmus;
 mod memory_model;
 pub mod mutate;
-pub mod probes;
 mod refusal;
 pub mod rules;
 pub mod text;

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::{Judge, Obligation, Report, Search, Subject, Topic};
-use crate::explore::{Explorer, Knowledge, Loops};
+use crate::audit::{Audit, Check};
+use crate::clients::{BRIEF_STEPS, Effort, Judge, Obligation, Report, Search, Subject};
+use crate::explore::{Explorer, Knowledge};
 use crate::image::{Image, Pc};
 use crate::interpret::Machine;
 use crate::rules::{self, Rules};
-use crate::{Instruction, MemoryModel, Refusal, probes};
+use crate::{Instruction, MemoryModel, Refusal};
 
 /// What stands in for an instruction that is taken out.
 const NOTHING: &str = "nop";
@@ -21,6 +22,9 @@ pub struct Mutant {
     pub probe: String,
     /// Its line in that assembly, from 1.
     pub line: usize,
+    /// Such as `lock.c:12`, where the file has debug information.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// Such as `lwsync -> isync`.
     pub change: String,
     /// Whether the barrier or mark is gone altogether.
@@ -36,8 +40,8 @@ impl Mutant {
     pub fn verdict(&self) -> String {
         match (&self.needed_for, &self.excuse) {
             (Some(obligation), _) => format!("needed, for {obligation}"),
-            (None, Some(reason)) => format!("could be weaker: {reason}"),
-            (None, None) => "could be weaker: NO REASON RECORDED".to_owned(),
+            (None, Some(reason)) if !reason.is_empty() => format!("could be weaker: {reason}"),
+            (None, _) => "could be weaker".to_owned(),
         }
     }
 }
@@ -48,11 +52,12 @@ impl Mutant {
 pub struct Survivor {
     /// Where.
     pub probes: Vec<String>,
-    /// As `cargo xtask mutate` prints it.
+    /// As `mutate` prints it.
     pub changes: Vec<String>,
     /// How many mutants that makes, so that a new one of the same kind is still noticed.
     pub count: usize,
     /// Why the code stays as strong as it is.
+    #[serde(default)]
     pub reason: String,
 }
 
@@ -67,100 +72,155 @@ pub enum Error {
     Refused(#[from] Refusal),
 }
 
-/// Tries every weakening that the row's oldest CPU could run.
-pub fn mutants(
-    subject: &Subject,
-    obligations: &[Obligation],
-    rules: &Rules,
-) -> Result<Vec<Mutant>, Error> {
-    let (image, baseline) = (subject.image, subject.check(obligations));
-    let fault = rules::faults(image, &baseline).into_iter().map(|finding| finding.function);
-    if let Some(name) = fault.chain(baseline.failures.iter().map(|f| f.obligation.clone())).next() {
-        return Err(Error::AlreadyBroken(name));
-    }
-    baseline.refusal.clone().map_or(Ok(()), Err)?;
-    // Inlined copies are the same source lines again.
-    let mut relevant: Vec<_> = obligations
-        .iter()
-        .zip(&baseline.searches)
-        .filter(|(o, _)| o.topic != Topic::Inlining)
-        .collect();
-    relevant.sort_by_key(|(_, search)| search.steps);
-    let exercised = relevant
-        .iter()
-        .flat_map(|(_, search)| &search.exercised)
-        .map(|&site| image.body_around(site));
-    let mut sites = Vec::new();
-    for (start, end) in exercised.map(|body| (body.start, body.end)).collect::<BTreeSet<_>>() {
-        sites.extend(image.sweep(start..end)?);
-    }
-    let lines = image.line_numbers(&Vec::from_iter(sites.iter().map(|(site, _)| *site)))?;
-
-    let (mut mutants, machine) = (Vec::new(), subject.machine(obligations)?);
-    let architecture = machine.code.architecture;
-    for ((site, original), line) in sites.into_iter().zip(lines) {
-        for text in (architecture.weaken)(original) {
-            let replacement = Instruction::written(&text, &architecture.spelling);
-            if text != NOTHING && rules.objection(&replacement).is_some() {
-                continue;
-            }
-            let weakened = machine.with(machine.code.patched(site, &text));
-            // Identical probes share their code, and each is judged by its own obligations.
-            let owners = owners(image, site);
-            for probe in &owners {
-                let is_affected = |(obligation, search): &(&Obligation, &Search)| {
-                    search.exercised.contains(&site)
-                        && (owners.len() == 1
-                            || obligation.symbols().any(|s| s == probes::symbol(probe)))
-                };
-                let affected = relevant.iter().copied().filter(is_affected);
-                mutants.push(Mutant {
-                    probe: probe.clone(),
-                    line,
-                    change: format!(
-                        "{} -> {}",
-                        ordering_part(original),
-                        ordering_part(&replacement)
-                    ),
-                    is_removal: (architecture.weaken)(&replacement).is_empty(),
-                    needed_for: first_failure(subject, &weakened, &baseline.loops, affected)?,
-                    excuse: None,
-                });
-            }
-        }
-    }
-    mutants.sort_by_key(|mutant| probes::names().position(|name| name == mutant.probe));
-    Ok(mutants)
+/// A function, and what reports call it.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// For reports.
+    pub name: String,
+    /// In the image.
+    pub symbol: String,
 }
 
-/// The probes whose code holds `site`, or else its function.
-fn owners(image: &Image, site: Pc) -> Vec<String> {
-    let body = image.body_around(site);
-    let is_here = |probe: &&str| {
-        image.entry(&probes::symbol(probe)).is_ok_and(|pc| image.body_around(pc) == body)
-    };
-    let probes: Vec<_> = probes::names().filter(is_here).map(str::to_owned).collect();
-    if probes.is_empty() { vec![image.function_name(body.start)] } else { probes }
+/// Code that its checks have judged.
+pub struct Mutation<'a> {
+    /// The code.
+    pub image: &'a Image,
+    /// What the machine may do with it.
+    pub memory_model: MemoryModel,
+    /// A weakening must suit their CPU.
+    pub rules: &'a Rules<'a>,
+    /// Each with what it found.
+    pub checks: &'a [(&'a Check<'a>, &'a Audit)],
+    /// The functions to weaken, in the order of the answer.
+    pub probes: &'a [Probe],
+    /// Whether to weaken the others that the checks run, too.
+    pub takes_others: bool,
+    /// What each search may spend.
+    pub effort: Effort<'a>,
 }
 
-/// A search that is refused shows nothing, so a mutant survives only if none is.
-fn first_failure<'a>(
-    subject: &Subject,
-    machine: &Machine,
-    loops: &Loops,
-    obligations: impl Iterator<Item = (&'a Obligation, &'a Search)>,
-) -> Result<Option<String>, Refusal> {
-    let (explorer, mut refusal) = (&mut Explorer::new(machine, subject.effort), None);
-    for (obligation, search) in obligations {
-        explorer.knowledge = Knowledge { loops: loops.clone(), sharing: search.sharing.clone() };
-        let report = &mut Report::default();
-        refusal = refusal
-            .or(Judge { explorer, model: subject.memory_model, obligation, report }.run().err());
-        if !report.is_clean() {
-            return Ok(Some(obligation.name.clone()));
+/// An obligation that holds, with its check's position and what searching it took.
+type Holding<'a> = (usize, &'a Obligation, &'a Search);
+
+impl Mutation<'_> {
+    /// Tries every weakening that the CPU could run, on the obligations that hold.
+    pub fn mutants(&self) -> Result<Vec<Mutant>, Error> {
+        let (image, holding) = (self.image, self.holding()?);
+        let exercised = holding.iter().flat_map(|(_, _, search)| &search.exercised);
+        let bodies = exercised.map(|&site| image.body_around(site));
+        let mut sites = Vec::new();
+        for (start, end) in BTreeSet::from_iter(bodies.map(|body| (body.start, body.end))) {
+            sites.extend(image.sweep(start..end)?);
         }
+        let lines = image.line_numbers(&Vec::from_iter(sites.iter().map(|(site, _)| *site)))?;
+
+        let treatments = Vec::from_iter(
+            self.checks.iter().map(|(check, _)| move |name: &str| check.treatment(image, name)),
+        );
+        let mut machines = Vec::new();
+        for (opaque, (_, audit)) in treatments.iter().zip(self.checks) {
+            let subject = Subject::new(image, self.memory_model, opaque);
+            machines.push(subject.machine(&audit.obligations)?);
+        }
+        let (mut mutants, architecture) = (Vec::new(), self.rules.instruction_set.architecture());
+        for ((site, original), line) in sites.into_iter().zip(lines) {
+            for text in (architecture.weaken)(original) {
+                let replacement = Instruction::written(&text, &architecture.spelling);
+                if text != NOTHING && self.rules.objection(&replacement).is_some() {
+                    continue;
+                }
+                let weakened = Vec::from_iter(
+                    machines.iter().map(|machine| machine.with(machine.code.patched(site, &text))),
+                );
+                // Identical probes share their code, and each is judged by its own obligations.
+                let owners = self.owners(site);
+                for probe in &owners {
+                    let is_affected = |(_, obligation, search): &Holding| {
+                        search.exercised.contains(&site)
+                            && (owners.len() == 1
+                                || obligation.symbols().any(|symbol| symbol == probe.symbol))
+                    };
+                    let affected = holding.iter().copied().filter(is_affected);
+                    let [old, new] = [original, &replacement].map(ordering_part);
+                    mutants.push(Mutant {
+                        probe: probe.name.clone(),
+                        line,
+                        source: image.source_line(site),
+                        change: format!("{old} -> {new}"),
+                        is_removal: (architecture.weaken)(&replacement).is_empty(),
+                        needed_for: self.first_failure(&weakened, affected)?,
+                        excuse: None,
+                    });
+                }
+            }
+        }
+        let position = |name: &str| self.probes.iter().position(|probe| probe.name == name);
+        mutants.sort_by_key(|mutant| position(&mutant.probe).unwrap_or(usize::MAX));
+        Ok(mutants)
     }
-    refusal.map_or(Ok(None), Err)
+
+    /// Cheapest first.
+    fn holding(&self) -> Result<Vec<Holding<'_>>, Error> {
+        let mut holding = Vec::new();
+        for (index, (_, Audit { obligations, report, .. })) in self.checks.iter().enumerate() {
+            let faults = rules::faults(self.image, report).into_iter().map(|it| it.function);
+            let new = report.failures.iter().filter(|it| !it.is_tolerated && it.witness.is_some());
+            if let Some(name) = faults.chain(new.map(|it| it.obligation.clone())).next() {
+                return Err(Error::AlreadyBroken(name));
+            }
+            report.refusal.clone().map_or(Ok(()), Err)?;
+            if let Some(vacuous) = report.failures.iter().find(|it| !it.is_tolerated) {
+                return Err(Error::AlreadyBroken(vacuous.obligation.clone()));
+            }
+            let holds = |name: &String| report.failures.iter().all(|it| it.obligation != *name);
+            let searched = obligations.iter().zip(&report.searches);
+            let whole = searched.filter(|(obligation, _)| holds(&obligation.name));
+            holding.extend(whole.map(|(obligation, search)| (index, obligation, search)));
+        }
+        holding.sort_by_key(|(_, _, search)| search.steps);
+        Ok(holding)
+    }
+
+    /// The probes whose code holds `site`, or else its function.
+    fn owners(&self, site: Pc) -> Vec<Probe> {
+        let (image, body) = (self.image, self.image.body_around(site));
+        let is_here = |probe: &&Probe| {
+            image.entry(&probe.symbol).is_ok_and(|pc| image.body_around(pc) == body)
+        };
+        let mut owners = Vec::from_iter(self.probes.iter().filter(is_here).cloned());
+        if owners.is_empty() && self.takes_others {
+            let name = image.function_name(body.start);
+            owners.push(Probe { symbol: name.clone(), name });
+        }
+        owners
+    }
+
+    /// A search that is refused shows nothing, so a mutant survives only if none is.
+    fn first_failure<'a>(
+        &self,
+        machines: &[Machine],
+        affected: impl Iterator<Item = Holding<'a>>,
+    ) -> Result<Option<String>, Refusal> {
+        let mut explorers =
+            Vec::from_iter(machines.iter().map(|it| Explorer::new(it, self.effort)));
+        let mut refusal = None;
+        for (index, obligation, search) in affected {
+            let (explorer, loops) = (&mut explorers[index], &self.checks[index].1.report.loops);
+            explorer.knowledge =
+                Knowledge { loops: loops.clone(), sharing: search.sharing.clone() };
+            explorer.effort.most_steps =
+                if obligation.is_extra { BRIEF_STEPS } else { self.effort.most_steps };
+            let report = &mut Report::default();
+            match (Judge { explorer, model: self.memory_model, obligation, report }).run() {
+                Err(Refusal::Steps(_)) if obligation.is_extra => {}
+                result => refusal = refusal.or(result.err()),
+            }
+            if !report.is_clean() {
+                return Ok(Some(obligation.name.clone()));
+            }
+        }
+        refusal.map_or(Ok(None), Err)
+    }
 }
 
 /// The instruction without its registers, which the compiler may choose differently.
@@ -173,58 +233,4 @@ fn ordering_part(instruction: &Instruction) -> &str {
         }
         text => text,
     }
-}
-
-/// The probes in which a lock is taken or freed.
-fn takes_or_frees_a_lock(probe: &str) -> bool {
-    ["tas", "tas_cas", "tas_spin", "lock", "wait_loop", "unlock"].contains(&probe)
-}
-
-/// Gives each survivor its recorded reason, and returns what is wrong with the record.
-pub fn excuse(mutants: &mut [Mutant], survivors: &[Survivor], model: MemoryModel) -> Vec<String> {
-    let mut faults = Vec::new();
-    let covers = |survivor: &Survivor, mutant: &Mutant| {
-        survivor.changes.contains(&mutant.change) && survivor.probes.contains(&mutant.probe)
-    };
-    for mutant in mutants.iter_mut().filter(|mutant| mutant.needed_for.is_none()) {
-        let place = format!("`{}` in {}", mutant.change, mutant.probe);
-        let recorded = survivors
-            .iter()
-            .find(|survivor| covers(survivor, mutant) && !survivor.reason.trim().is_empty());
-        if model != MemoryModel::Tso && mutant.is_removal && takes_or_frees_a_lock(&mutant.probe) {
-            faults
-                .push(format!("{place} goes unnoticed; on a weak machine no reason excuses that"));
-        } else if let Some(survivor) = recorded {
-            mutant.excuse = Some(survivor.reason.clone());
-        } else {
-            faults.push(format!(
-                "{place} survives, and no [[survivor]] in target.toml gives the reason"
-            ));
-        }
-    }
-    for survivor in survivors {
-        let count = mutants
-            .iter()
-            .filter(|mutant| mutant.needed_for.is_none() && covers(survivor, mutant))
-            .count();
-        if count != survivor.count || count == 0 {
-            let (reason, recorded) = (&survivor.reason, survivor.count);
-            faults.push(format!(
-                "the [[survivor]] \"{reason}\" records {recorded} mutants, and excuses {count}"
-            ));
-        }
-    }
-    // The LWLock's atomics order both ways, and it needs one of them.
-    let enters_or_leaves = |probe: &&str| probe.starts_with("lw_") && !probe.ends_with("variable");
-    for probe in probes::names().filter(enters_or_leaves).filter(|_| model != MemoryModel::Tso) {
-        if !mutants.iter().any(|mutant| mutant.probe == probe && mutant.needed_for.is_some()) {
-            faults.push(format!(
-                "no barrier of {probe} is needed; on a weak machine no reason excuses that"
-            ));
-        }
-    }
-    if mutants.is_empty() {
-        faults.push("there was no barrier to weaken".to_owned());
-    }
-    faults
 }

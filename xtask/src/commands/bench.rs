@@ -2,9 +2,11 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use xshell::cmd;
 
-use crate::checkout::Checkout;
-use crate::results::Verdict;
+use crate::project::Project;
+use crate::stages::results::Verdict;
+use crate::tools::shell;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,10 +17,10 @@ pub struct Args {
 impl Args {
     /// With the user's own environment: `RUSTFLAGS` is how to choose a CPU's features.
     pub fn run(self) -> Result<Verdict> {
-        let manifest = Checkout::find()?.root.join("lock-core/bench/Cargo.toml");
-        let mut cargo = Command::new("cargo");
-        cargo.args(["run", "--release", "--manifest-path"]).arg(manifest);
-        let status = cargo.arg("--").args(self.arguments).status().context("cannot run cargo")?;
+        let manifest = Project::of_checkout()?.root.join("lock-core/bench/Cargo.toml");
+        let (sh, arguments) = (shell(), self.arguments);
+        let cargo = cmd!(sh, "cargo run --release --manifest-path {manifest} -- {arguments...}");
+        let status = Command::from(cargo).status().context("cannot run cargo")?;
         Ok(match status.code() {
             Some(0) => Verdict::Passed,
             Some(1) => Verdict::Failed,

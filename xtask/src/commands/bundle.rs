@@ -1,14 +1,17 @@
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lock_targets::{Row, Stage};
 
-use crate::engine::Builder;
+use super::options::BuildOptions;
+use crate::build::{Build, Workshop};
 use crate::files;
-use crate::results::Verdict;
-use crate::setup::Needs;
-use crate::stages::test;
-use crate::workshop::{BuildOptions, Workshop};
+use crate::project::Project;
+use crate::stages::results::Verdict;
+use crate::stages::test::Tests;
+use crate::tools::{Cpu, Mount, Needs, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,38 +25,41 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let rows = std::slice::from_ref(&self.row);
-        let workshop = Workshop::open(rows, &self.build, Needs::of(&[Stage::Test]))?;
-        let builder = Builder::new(&workshop, &workshop.rows[0]);
-        Ok(self.bundle(&builder).unwrap_or_else(|error| super::report_error(&self.row, &error)))
+        let project = Project::of_checkout()?.on_rows(std::slice::from_ref(&self.row))?;
+        let workshop = Workshop::open(project, self.build.setup(), Needs::of(&[Stage::Test]))?;
+        super::on_each_row(&workshop, |build| self.bundle(build))
     }
 
-    fn bundle(&self, builder: &Builder) -> Result<Verdict> {
+    fn bundle(&self, build: &Build) -> Result<Verdict> {
         eprintln!("building the bundle for {}", self.row);
-        let bench = builder.static_program("lock-bench", "--bin", "lock-bench")?;
-        let properties = builder.static_program("lock-core", "--test", "properties")?;
+        let expected = build.target.expected.as_ref().context("the row names no `backend`")?;
+        let bench = build.cargo()?.static_program("lock-bench", "--bin", "lock-bench")?;
+        let properties = build.cargo()?.static_program("lock-core", "--test", "properties")?;
 
-        let identity = [format!("LOCK_CORE_EXPECT={}", builder.row.identity())];
-        for (cpu, place) in builder.cpus() {
-            let output = builder.run_static(&properties, cpu, &identity, "--test-threads=1")?;
-            let tests = test::judge(&output, &place, None)?;
+        for cpu in build.toolbox.cpus() {
+            let mut tests = Tests::default();
+            tests.add_harness(&run(build, cpu, &properties, "--test-threads=1")?);
+            let tests = tests.conclude(cpu, None, true)?;
             super::print_inert(&format!("properties: {}\n{}", tests.summary, tests.detail))?;
-            let check = builder.run_static(&bench, cpu, &[], "--check")?;
+            let check = run(build, cpu, &bench, "--check")?;
             if !tests.passed || !check.success() {
-                eprintln!(
-                    "\n{}error: the bundle fails on {place}, and is not written",
-                    check.stderr
-                );
+                build.toolbox.ensure_programs_start(cpu)?;
+                eprintln!("\n{}error: the bundle fails on {cpu}, and is not written", check.stderr);
                 return Ok(Verdict::Failed);
             }
             super::print_inert(&format!("lock-bench: {}", check.stdout))?;
         }
 
-        let default = builder.workshop.checkout.output_folder().join("bundle").join(&self.row);
+        let default = build.project.output_folder().join("bundle").join(&self.row);
         let folder = self.out.as_ref().unwrap_or(&default);
-        files::write(&folder.join("README.txt"), instructions(builder.row))?;
-        builder.copy_out(&bench, &folder.join("lock-bench"))?;
-        builder.copy_out(&properties, &folder.join("properties"))?;
+        files::write(
+            &folder.join("README.txt"),
+            instructions(build.row, &expected.identity(build.row)),
+        )?;
+        for (program, name) in [(bench, "lock-bench"), (properties, "properties")] {
+            let copy = folder.join(name);
+            fs::copy(program, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+        }
         super::print(&format!(
             "Copy {} to the machine; its README.txt says what to run.\n",
             folder.display()
@@ -62,18 +68,23 @@ impl Args {
     }
 }
 
-fn instructions(row: &Row) -> String {
+fn run(build: &Build, cpu: Cpu, program: &Path, argument: &str) -> Result<Output> {
+    let job = build.toolbox.launch(cpu, program, &[argument]).envs(&build.test_variables(1));
+    let folder =
+        Mount { path: program.with_file_name("").components().collect(), is_writable: false };
+    build.toolbox.wrap(job.silence_limit(Duration::from_secs(120)), &[folder])?.run()
+}
+
+fn instructions(row: &Row, identity: &str) -> String {
     format!(
         "lock-core's {} row, as static programs for {}.
 
-Test it:       LOCK_CORE_EXPECT='{}' ./properties
+Test it:       LOCK_CORE_EXPECT='{identity}' ./properties
 Another seed:  LOCK_CORE_SEED=7 ./properties
 Measure it:    ./lock-bench --json run.json --svg run.svg
 
 A failed property prints the command that replays it.
 ",
-        row.name,
-        row.triple,
-        row.identity()
+        row.name, row.triple,
     )
 }

@@ -1,10 +1,9 @@
 use anyhow::Result;
 
-use crate::checkout::Checkout;
-use crate::engine::ContainerEngine;
-use crate::results::Verdict;
-use crate::setup::image;
-use crate::{cache, files};
+use crate::files;
+use crate::project::Project;
+use crate::stages::results::Verdict;
+use crate::tools::{ContainerEngine, cache, image};
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -17,7 +16,7 @@ impl Args {
             Ok(containers) => removed.extend(image::remove_all(&containers)?),
             Err(why) => eprintln!("no images are removed: {why}"),
         }
-        let outputs = Checkout::find().map(|checkout| checkout.output_folder());
+        let outputs = Project::find(None).map(|project| project.output_folder());
         for folder in outputs.into_iter().chain([cache::root()?]).filter(|folder| folder.exists()) {
             files::remove_folder(&folder)?;
             removed.push(folder.display().to_string());

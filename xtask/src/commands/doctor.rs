@@ -1,20 +1,19 @@
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
-use lock_targets::Stage;
+use xshell::cmd;
 
-use crate::checkout::{self, Checkout};
-use crate::engine::EngineChoice;
-use crate::process::{Job, isolated};
-use crate::render::terminal;
-use crate::results::Verdict;
-use crate::setup::{self, Consent, Needs, Toolchain, cross_tool, host_tools};
-use crate::workshop::RowChoice;
+use super::options::ProjectChoice;
+use crate::build::Workshop;
+use crate::report::render::terminal;
+use crate::stages::results::Verdict;
+use crate::tools::{Consent, EngineChoice, Job, Needs, cross, host, shell};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    rows: RowChoice,
+    project: ProjectChoice,
     /// The engine whose needs to list
     #[arg(long, value_enum, default_value = "auto")]
     engine: EngineChoice,
@@ -22,43 +21,43 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let checkout = Checkout::find()?;
-        let rows = checkout::select(checkout.rows()?, &self.rows.names)?;
-        let toolchain = Toolchain::locate(&checkout)?;
-
-        let mut programs = BTreeSet::from(["docker", "podman"].map(str::to_owned));
-        for row in &rows {
-            let (gnu_triple, qemu) = (&row.tools.gnu_triple, &row.tools.qemu);
-            programs.extend([
-                format!("{gnu_triple}-gcc"),
-                format!("qemu-{qemu}"),
-                host_tools::objdump(row),
+        let project = self.project.find()?;
+        let toolchain = Workshop::toolchain_of(&project)?;
+        let mut lines = Vec::new();
+        if let Some(toolchain) = &toolchain {
+            lines.push(vec![
+                "rustc".to_owned(),
+                format!("{} for {}", toolchain.version, toolchain.host),
             ]);
+            lines.push(vec!["cross".to_owned(), version(&cross::program()?)]);
         }
-        let mut lines = vec![
-            vec!["rustc".to_owned(), format!("{} for {}", toolchain.version, toolchain.host)],
-            vec!["cross".to_owned(), version(cross_tool::program()?)],
-        ];
-        lines.extend(programs.into_iter().map(|program| vec![program.clone(), version(program)]));
+        let mut programs = BTreeSet::from(["docker", "podman"].map(str::to_owned));
+        for row in project.targets.iter().map(|target| &target.row) {
+            let emulator = format!("qemu-{}", row.tools.qemu);
+            programs.extend([host::gnu_tool(row, "gcc"), emulator, host::objdump(row)]);
+        }
+        lines.extend(
+            programs.iter().map(|program| vec![program.clone(), version(program.as_ref())]),
+        );
         super::print(&terminal::table(&lines))?;
 
-        let (_, plan) = setup::survey(&toolchain, &rows, self.engine, Needs::of(&Stage::ALL))?;
+        let needs =
+            Needs::of(&Vec::from_iter(project.targets.iter().flat_map(|it| project.stages(it))));
+        let (_, plan) =
+            Workshop::demand(&project, toolchain.as_ref(), self.engine, needs).survey()?;
         if plan.is_empty() {
             super::print("\nNothing is missing.\n")?;
         } else {
-            super::print(&format!(
-                "\n`cargo xtask matrix` would install:\n{}",
-                plan.describe(Consent::Refused)
-            ))?;
+            let (matrix, list) = (project.command("matrix"), plan.describe(Consent::Refused));
+            super::print(&format!("\n`{matrix}` would install:\n{list}"))?;
         }
         Ok(Verdict::Passed)
     }
 }
 
-fn version(program: impl AsRef<std::ffi::OsStr>) -> String {
-    let mut command = isolated(program);
+fn version(program: &Path) -> String {
     // Away from any cargo project, which cross would try to prepare.
-    command.current_dir("/").arg("--version");
-    let answer = Job::new(command).run().map(|output| output.stdout).unwrap_or_default();
+    let job = Job::new(cmd!(shell(), "{program} --version")).in_folder(Path::new("/"));
+    let answer = job.run().map(|output| output.stdout).unwrap_or_default();
     answer.lines().next().unwrap_or("not installed").to_owned()
 }

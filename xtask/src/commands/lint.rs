@@ -1,10 +1,12 @@
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use xshell::cmd;
 
-use crate::engine::{BuildFailure, Builder, EngineChoice};
-use crate::process::Job;
-use crate::results::Verdict;
-use crate::setup::Needs;
-use crate::workshop::{BuildOptions, RowChoice, Workshop};
+use super::options::RowChoice;
+use crate::build::{Build, Failure, Setup, Workshop};
+use crate::parallel;
+use crate::project::Project;
+use crate::stages::results::Verdict;
+use crate::tools::{Consent, EngineChoice, Needs, shell};
 
 /// Targets with no row, on which the library must still compile, and the features to use.
 const OTHER_TARGETS: [(&str, &str); 3] = [
@@ -21,8 +23,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let options = BuildOptions { engine: EngineChoice::Host, no_install: false, jobs: None };
-        let workshop = Workshop::open(&self.rows.names, &options, Needs::default())?;
+        let setup =
+            Setup { engine: EngineChoice::Host, consent: Consent::Ask, jobs: parallel::cores() };
+        let project = Project::of_checkout()?.on_rows(&self.rows.names)?;
+        let workshop = Workshop::open(project, setup, Needs::default())?;
         let report = |name: &str, result: Result<()>| match result {
             Ok(()) => {
                 eprintln!("{name}: clean");
@@ -30,39 +34,38 @@ impl Args {
             }
             Err(error) => super::report_error(name, &error),
         };
-        let mut verdicts =
-            workshop.each_row(|builder| report(&builder.row.name, lint_row(builder)));
+        let mut verdicts = workshop.each_row(|build| report(&build.row.name, lint_row(build)));
         if self.rows.names.is_empty() {
-            verdicts.extend(crate::parallel::map(
-                &OTHER_TARGETS,
-                workshop.jobs,
-                |(triple, features)| report(triple, lint_library(&workshop, triple, features)),
-            ));
+            verdicts.extend(parallel::map(&OTHER_TARGETS, workshop.jobs, |(triple, features)| {
+                report(triple, lint_library(&workshop, triple, features))
+            }));
         }
         Ok(Verdict::of_all(verdicts))
     }
 }
 
-fn lint_row(builder: &Builder) -> Result<()> {
+fn lint_row(build: &Build) -> Result<()> {
     let clippy = ["clippy", "--package=lock-core", "--package=lock-probes", "--all-features"];
-    builder.build(&[&clippy[..], &["--", "--deny=warnings"]].concat(), &[])?;
-    if builder.row.unstable_asm {
+    build.cargo()?.build(&[&clippy[..], &["--", "--deny=warnings"]].concat(), &[])?;
+    if build.target.expected.as_ref().is_some_and(|expected| expected.unstable_asm) {
         // What users get there without opting in: stable Rust, and so the portable backend.
-        lint_library(builder.workshop, &builder.row.triple, "--all-features")?;
+        lint_library(build.workshop, &build.row.triple, "--all-features")?;
     }
     Ok(())
 }
 
 fn lint_library(workshop: &Workshop, triple: &str, features: &str) -> Result<()> {
-    workshop.toolchain.ensure_std(triple)?;
-    let mut cargo = workshop.toolchain.command("cargo");
-    cargo.current_dir(&workshop.checkout.root);
-    cargo.args(["clippy", "--offline", "--package=lock-core", "--features=lock_api", features]);
-    cargo.arg("--target-dir").arg(workshop.checkout.output_folder().join("lint"));
-    cargo.args(["--target", triple, "--", "--deny=warnings"]);
-    let output = Job::new(cargo).run()?;
+    let toolchain = workshop.toolchain().context("the manifest does not build with cargo")?;
+    toolchain.ensure_std(triple)?;
+    let (sh, folder) = (shell(), workshop.project.output_folder().join("lint"));
+    let cargo = toolchain.job(cmd!(
+        sh,
+        "cargo clippy --offline --package=lock-core --features=lock_api {features}
+         --target-dir {folder} --target {triple} -- --deny=warnings"
+    ));
+    let output = cargo.in_folder(&workshop.project.root).run()?;
     if !output.success() {
-        bail!(BuildFailure(output.stderr));
+        bail!(Failure::to_build(&output.stderr, None));
     }
     Ok(())
 }

@@ -1,16 +1,17 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use asm_check::clients;
 use asm_check::litmus::{self, Observation, Observed, Test};
 use walkdir::WalkDir;
 
-use crate::engine::Builder;
+use super::options::{BuildOptions, ProjectChoice};
+use crate::build::{Build, Workshop};
 use crate::files::{self, TEXT_LIMIT};
-use crate::results::Verdict;
-use crate::setup::Needs;
-use crate::workshop::{BuildOptions, RowChoice, Workshop};
-use crate::{parallel, stages};
+use crate::parallel;
+use crate::stages::Examination;
+use crate::stages::results::Verdict;
+use crate::tools::Needs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["paths", "verdicts"])]
     export: Option<PathBuf>,
     #[command(flatten, next_help_heading = "With --export")]
-    rows: RowChoice,
+    project: ProjectChoice,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -35,17 +36,15 @@ type Case = (PathBuf, Option<String>);
 impl Args {
     pub fn run(self) -> Result<Verdict> {
         if let Some(folder) = &self.export {
-            let workshop = Workshop::open(&self.rows.names, &self.build, Needs::OBJDUMP)?;
-            return Ok(Verdict::of_all(workshop.each_row(|builder| {
-                export(builder, folder)
-                    .unwrap_or_else(|error| super::report_error(&builder.row.name, &error))
-            })));
+            let workshop =
+                Workshop::open(self.project.find()?, self.build.setup(), Needs::OBJDUMP)?;
+            return super::on_each_row(&workshop, |build| export(build, folder));
         }
         let mut cases = self.verdicts.as_deref().map_or(Ok(Vec::new()), listed_cases)?;
         for path in &self.paths {
             cases.extend(tests_under(path)?.into_iter().map(|file| (file, None)));
         }
-        let jobs = self.build.jobs.unwrap_or_else(parallel::cores);
+        let jobs = self.build.setup().jobs;
         let mut verdicts = Vec::new();
         for ((file, expected), result) in
             cases.iter().zip(parallel::map(&cases, jobs, |(file, _)| observe(file)))
@@ -129,9 +128,24 @@ fn observe(file: &Path) -> Result<(String, Observation, Vec<String>)> {
     Ok((test.name, observation, agreeing.map(|verdict| verdict.to_string()).collect()))
 }
 
-fn export(builder: &Builder, folder: &Path) -> Result<Verdict> {
-    let folder = folder.join(&*builder.row.name);
-    let tests = litmus::export(&stages::subject(builder)?, &clients::of_lock_core())?;
+fn export(build: &Build, folder: &Path) -> Result<Verdict> {
+    let folder = folder.join(&*build.row.name);
+    let (examination, mut tests) = (Examination::new(build), BTreeMap::new());
+    for judged in examination.judged()? {
+        // Checks that share a function may have tests of one name.
+        let own = litmus::export(
+            judged.image,
+            examination.memory_model(),
+            (&judged.question, &judged.audit),
+        )?;
+        for (name, text) in own {
+            let is_taken = tests.get(&name).is_some_and(|other| *other != text);
+            tests.insert(
+                if is_taken { format!("{name}.{}", judged.check.file_name()) } else { name },
+                text,
+            );
+        }
+    }
     let mut verdicts = String::new();
     for (name, text) in &tests {
         files::write(&folder.join(format!("{name}.litmus")), text)?;

@@ -5,19 +5,20 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use lock_targets::{Stage, Word};
 
+use super::options::{BuildOptions, ProjectChoice};
 use super::outputs::Outputs;
-use crate::checkout::{self, Checkout};
-use crate::engine::{Builder, TestRun};
-use crate::report::Report;
-use crate::results::{Results, RowResult, Status, Verdict};
-use crate::setup::Needs;
-use crate::workshop::{BuildOptions, RowChoice, Workshop};
-use crate::{files, mutation, render, stages};
+use crate::build::{TestRun, Workshop};
+use crate::files;
+use crate::project::{Project, Target};
+use crate::report::{Report, render};
+use crate::stages::results::{Results, Verdict};
+use crate::stages::{self, Examination};
+use crate::tools::Needs;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    rows: RowChoice,
+    project: ProjectChoice,
     /// build, test, snapshot, rules or model; may be repeated [default: all]
     #[arg(long = "stage", value_name = "NAME")]
     stages: Vec<Stage>,
@@ -28,13 +29,13 @@ pub struct Args {
     json: Option<PathBuf>,
     #[command(flatten)]
     outputs: Outputs,
-    /// The seed of the properties
+    /// The seed of the tests
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Run only the properties whose name contains this
+    /// Run only the tests whose name contains this
     #[arg(long, value_name = "TEXT")]
     filter: Option<Word>,
-    /// Stop a property that takes longer than this
+    /// Stop a test that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 }
@@ -43,65 +44,57 @@ impl Args {
     pub fn run(mut self) -> Result<Verdict> {
         // Or a run that cannot start, or is killed, would leave an earlier run's passes.
         self.json.as_deref().into_iter().chain(self.outputs.paths()).for_each(files::discard);
-        let is_chosen = |stage: &Stage| self.stages.is_empty() || self.stages.contains(stage);
-        let stages: Vec<_> = Stage::ALL.into_iter().filter(is_chosen).collect();
+        let project = self.project.manifest.find()?;
+        files::discard(
+            self.outputs.html.get_or_insert(project.output_folder().join("report.html")),
+        );
+        let project = project.on_rows(&self.project.rows.names)?;
+        let all =
+            Vec::from_iter(project.targets.iter().flat_map(|it| self.stages_of(&project, it)));
+        let idle = Vec::from_iter(self.stages.iter().map(|stage| stage.name()));
         ensure!(
-            self.filter.is_none() || is_chosen(&Stage::Test),
+            !all.is_empty(),
+            "{} gives `{}` nothing to do",
+            project.manifest.display(),
+            idle.join("` and `")
+        );
+        ensure!(
+            self.filter.is_none() || all.contains(&Stage::Test),
             "--filter needs the `test` stage"
         );
-        let checkout = Checkout::find()?;
-        files::discard(
-            self.outputs.html.get_or_insert(checkout.output_folder().join("report.html")),
-        );
-        let rows = checkout::select(checkout.rows()?, &self.rows.names)?;
-        let workshop = Workshop::for_rows(checkout, rows, &self.build, Needs::of(&stages))?;
+        let workshop = Workshop::open(project, self.build.setup(), Needs::of(&all))?;
 
-        let (done, total) = (AtomicUsize::new(0), workshop.rows.len() * stages.len());
-        let rows = workshop.each_row(|builder| {
-            self.run_row(builder, &stages, |line| {
+        let filters = Vec::from_iter(self.filter.as_deref());
+        let tests = TestRun {
+            seed: self.seed,
+            filters: &filters,
+            timeout: Duration::from_secs(self.timeout),
+        };
+        let done = AtomicUsize::new(0);
+        let mut rows = workshop.each_row(|build| {
+            let stages = self.stages_of(build.project, build.target);
+            stages::run_row(&Examination::new(build), &stages, Some(tests), |stage| {
+                let line = format!(
+                    "{} {}: {}, {}",
+                    build.row.name,
+                    stage.name,
+                    stage.label(),
+                    stage.summary
+                );
                 eprintln!(
-                    "[{}/{total}] {}",
+                    "[{}/{}] {}",
                     done.fetch_add(1, Relaxed) + 1,
+                    all.len(),
                     render::printable(&line)
                 );
             })
         });
-
+        rows.retain(|row| !row.stages.is_empty());
         self.outputs.deliver(&Report::of(Results::new(rows)), self.json.as_deref())
     }
 
-    fn run_row(&self, builder: &Builder, stages: &[Stage], progress: impl Fn(String)) -> RowResult {
-        let tests = TestRun {
-            seed: self.seed,
-            filters: self.filter.as_deref().into_iter().collect(),
-            timeout: Duration::from_secs(self.timeout),
-        };
-        let mut row = RowResult {
-            name: builder.row.name.to_string(),
-            engine: builder.workshop.engine.name().to_owned(),
-            seed: self.seed,
-            filter: self.filter.as_deref().map(str::to_owned),
-            instruction_set: builder.row.instruction_set,
-            ..RowResult::default()
-        };
-        for &stage in stages {
-            let result = stages::run(stage, builder, &tests, &row.stages);
-            progress(format!("{} {stage}: {}, {}", row.name, result.label(), result.summary));
-            row.stages.push(result);
-        }
-        row.tools = builder.tool_versions();
-        // A stage has already reported why there is no assembly, if there is none.
-        if row
-            .stages
-            .iter()
-            .any(|stage| stage.name > Stage::Test && stage.status != Status::Skipped)
-            && let Ok(assembly) = builder.assembly()
-        {
-            row.assembly = assembly.clone();
-        }
-        if row.stage(Stage::Model).is_some_and(|model| model.status == Status::Pass) {
-            row.mutants = mutation::remembered(builder).unwrap_or_default();
-        }
-        row
+    fn stages_of(&self, project: &Project, target: &Target) -> Vec<Stage> {
+        let is_chosen = |stage: &Stage| self.stages.is_empty() || self.stages.contains(stage);
+        project.stages(target).into_iter().filter(is_chosen).collect()
     }
 }

@@ -7,10 +7,12 @@ pub mod bless;
 pub mod bundle;
 pub mod clean;
 pub mod doctor;
+pub mod init;
 pub mod lint;
 pub mod litmus;
 pub mod matrix;
 pub mod mutate;
+mod options;
 mod outputs;
 pub mod report;
 pub mod targets;
@@ -19,9 +21,9 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use crate::engine::BuildFailure;
-use crate::render::{self, annotations};
-use crate::results::Verdict;
+use crate::build::{Build, Failure, Workshop};
+use crate::report::render::{self, annotations};
+use crate::stages::results::Verdict;
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.
 fn print(text: &str) -> Result<()> {
@@ -37,8 +39,17 @@ fn print_inert(text: &str) -> Result<()> {
     print(&if annotations::are_read() { annotations::inert(&text) } else { text })
 }
 
+fn on_each_row(
+    workshop: &Workshop,
+    work: impl Fn(&Build) -> Result<Verdict> + Sync,
+) -> Result<Verdict> {
+    let verdict =
+        |build: &Build| work(build).unwrap_or_else(|error| report_error(&build.row.name, &error));
+    Ok(Verdict::of_all(workshop.each_row(verdict)))
+}
+
 /// Reports a row's error, so that the other rows can go on.
 fn report_error(row: &str, error: &anyhow::Error) -> Verdict {
-    eprintln!("error: {row}: {error:#}");
-    if error.is::<BuildFailure>() { Verdict::Failed } else { Verdict::Unchecked }
+    eprintln!("{}", render::printable(&format!("error: {row}: {error:#}")));
+    if error.is::<Failure>() { Verdict::Failed } else { Verdict::Unchecked }
 }

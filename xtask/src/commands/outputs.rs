@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::files;
-use crate::render::{html, junit, markdown, terminal};
 use crate::report::Report;
-use crate::results::Verdict;
+use crate::report::render::{html, junit, markdown, terminal};
+use crate::stages::results::Verdict;
 
 #[derive(clap::Args)]
 pub struct Outputs {

@@ -1,19 +1,24 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::options::ManifestChoice;
 use super::outputs::Outputs;
-use crate::checkout::{self, Checkout};
-use crate::render::annotations;
+use crate::files;
+use crate::project::{MANIFEST, Target, rows};
+use crate::report::render::annotations;
 use crate::report::review::Review;
-use crate::results::Verdict;
-use crate::{files, report};
+use crate::report::{self, Expected};
+use crate::stages::results::Verdict;
+use crate::tools::git;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// What --json wrote for matrix, and perhaps for mutate and bench
     #[arg(value_name = "FILE.json", required = true)]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    manifest: ManifestChoice,
     /// A row that the files must hold; may be repeated [default: all]
     #[arg(long = "target", value_name = "ROW")]
     rows: Vec<String>,
@@ -28,18 +33,30 @@ impl Args {
     pub fn run(self) -> Result<Verdict> {
         let is_output = |path: &&Path| !self.files.iter().any(|file| file == path);
         self.outputs.paths().filter(is_output).for_each(files::discard);
-        let expected = checkout::select(checkout::rows_anywhere()?, &self.rows)?;
-        let mut report = report::merge(&self.files, &expected);
+        let project = self.manifest.find_if_any()?.map(|it| it.on_rows(&self.rows)).transpose()?;
+        let targets = match &project {
+            Some(project) => &project.targets,
+            None => &rows::select(rows::built_in()?, &self.rows)?
+                .into_iter()
+                .map(Target::plain)
+                .collect(),
+        };
+        let mut report =
+            report::merge(&self.files, Expected { targets, project: project.as_ref() });
         if let Some(base) = &self.base {
-            match Checkout::find()
-                .and_then(|checkout| Review::since(base, &checkout, &report.results))
-            {
+            let project = project
+                .as_ref()
+                .with_context(|| format!("--base needs a {MANIFEST}, and there is none here"));
+            match project.and_then(|project| Review::since(base, project, &report.results)) {
                 Ok(review) => report.review = Some(review),
                 Err(error) => report.could_not(&error),
             }
         }
         if annotations::are_read() {
-            super::print(&annotations::render(&report))?;
+            let folder = project
+                .as_ref()
+                .and_then(|it| it.root.strip_prefix(git::work_tree(&it.root)?).ok());
+            super::print(&annotations::render(&report, folder.unwrap_or(Path::new(""))))?;
         }
         self.outputs.deliver(&report, None)
     }

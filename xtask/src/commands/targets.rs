@@ -1,9 +1,10 @@
 use anyhow::Result;
-use lock_targets::Row;
+use lock_targets::RowFile;
 
-use crate::render::{markdown, terminal};
-use crate::results::Verdict;
-use crate::{checkout, files};
+use crate::files;
+use crate::project::rows;
+use crate::report::render::{markdown, terminal};
+use crate::stages::results::Verdict;
 
 const PAGE_HEAD: &str = "\
 # Rows
@@ -24,7 +25,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let rows = checkout::rows_anywhere()?;
+        let rows = rows::anywhere()?;
         let text = if self.json {
             files::json(&rows)?
         } else if self.markdown {
@@ -37,14 +38,14 @@ impl Args {
     }
 }
 
-fn cells(rows: &[Row]) -> Vec<Vec<String>> {
+fn cells(rows: &[RowFile]) -> Vec<Vec<String>> {
     let heading = ["row", "triple", "backend", "oldest CPU", "emulated CPU", "memory model"];
-    let line = |row: &Row| {
+    let line = |RowFile { row, expected }: &RowFile| {
         let emulated = Vec::from_iter(row.cpu.emulated.iter().map(|cpu| &**cpu)).join(", ");
         vec![
             row.name.to_string(),
             row.triple.to_string(),
-            row.backend.to_string(),
+            expected.as_ref().map_or("-".to_owned(), |it| it.backend.to_string()),
             row.cpu.oldest.clone(),
             if emulated.is_empty() { "default".to_owned() } else { emulated },
             row.memory_model.map_or("pending".to_owned(), |model| model.to_string()),

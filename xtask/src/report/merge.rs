@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use lock_targets::{Row, Stage};
+use lock_targets::Stage;
 use serde_json::Value;
 
 use super::{Benchmark, Problem, Report};
 use crate::files;
-use crate::results::{Mutations, Results, RowResult, SCHEMA, StageResult, Status, Verdict};
+use crate::project::{KnownFailure, Project, Target};
+use crate::stages::results::{Mutations, Results, RowResult, SCHEMA, StageResult, Status, Verdict};
 
 const LIMIT_MIB: u64 = 64;
 
@@ -19,7 +20,15 @@ enum Input {
     Benchmark(Benchmark),
 }
 
-pub fn merge(paths: &[PathBuf], expected: &[Row]) -> Report {
+/// The rows that the results must hold.
+#[derive(Clone, Copy)]
+pub struct Expected<'a> {
+    pub targets: &'a [Target],
+    /// Theirs, if there is a manifest.
+    pub project: Option<&'a Project>,
+}
+
+pub fn merge(paths: &[PathBuf], expected: Expected) -> Report {
     let mut report = Report::of(Results::new(Vec::new()));
     let (mut rows, mut mutations) = (BTreeMap::<String, RowResult>::new(), Vec::new());
     for path in paths {
@@ -34,12 +43,19 @@ pub fn merge(paths: &[PathBuf], expected: &[Row]) -> Report {
             Err(error) => report.could_not(&error),
         }
     }
-    for row in expected {
+    for Target { row, known, .. } in expected.targets {
         let name = row.name.to_string();
         let result = rows.entry(name.clone()).or_insert(RowResult { name, ..RowResult::default() });
         result.instruction_set = result.instruction_set.or(row.instruction_set);
         for stage in &mut result.stages {
             stage.pending &= row.pending.contains_key(&stage.name);
+            let is_listed = |claim: &KnownFailure| {
+                known.iter().any(|it| (&it.check, &it.failure) == (&claim.check, &claim.failure))
+            };
+            if expected.project.is_some() && !stage.known.iter().all(is_listed) {
+                stage.known.clear();
+                stage.summary = "it fails in a way that the manifest no longer lists".to_owned();
+            }
         }
     }
     for mutated in mutations {
@@ -52,7 +68,7 @@ pub fn merge(paths: &[PathBuf], expected: &[Row]) -> Report {
         }
     }
     report.results.rows = rows.into_values().collect();
-    fill_gaps(&mut report.results);
+    fill_gaps(&mut report.results, expected);
     report
 }
 
@@ -82,13 +98,14 @@ fn absorb(known: &mut RowResult, mut new: RowResult) {
         new.tools.append(&mut known.tools);
         *known = RowResult { stages: std::mem::take(&mut known.stages), ..new };
     }
+    let badness = |stage: &StageResult| (stage.verdict(), stage.status != Status::Pass);
     for mut stage in stages {
         if let (Some(filter), Stage::Test, Status::Pass) = (&filter, stage.name, stage.status) {
-            let summary = format!("only the properties named `{filter}` ran");
+            let summary = format!("only the tests named `{filter}` ran");
             stage = StageResult::new(Stage::Test, Status::Skipped, summary);
         }
         match known.stages.iter_mut().find(|old| old.name == stage.name) {
-            Some(old) if stage.verdict() > old.verdict() => *old = stage,
+            Some(old) if badness(&stage) > badness(old) => *old = stage,
             Some(_) => {}
             None => known.stages.push(stage),
         }
@@ -96,7 +113,7 @@ fn absorb(known: &mut RowResult, mut new: RowResult) {
 }
 
 /// A row with no result fails, and one that lacks a stage which others have is unchecked.
-fn fill_gaps(results: &mut Results) {
+fn fill_gaps(results: &mut Results, Expected { targets, project }: Expected) {
     let columns = results.columns();
     for row in &mut results.rows {
         if row.stages.is_empty() {
@@ -105,7 +122,10 @@ fn fill_gaps(results: &mut Results) {
             row.stages.push(StageResult::new(first, Status::Fail, summary));
             continue;
         }
-        for &name in &columns {
+        let target = targets.iter().find(|target| *target.row.name == *row.name);
+        let own = project.zip(target).map(|(project, target)| project.stages(target));
+        for &name in columns.iter().filter(|name| own.as_ref().is_none_or(|own| own.contains(name)))
+        {
             if row.stage(name).is_none() {
                 let summary = "this stage is missing from the row's results";
                 row.stages.push(StageResult::new(name, Status::Skipped, summary));

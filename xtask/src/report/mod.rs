@@ -1,13 +1,15 @@
 //! Everything that one report shows, whatever its format.
 
 mod merge;
+pub mod render;
 pub mod review;
+mod trouble;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::merge::merge;
+pub use self::merge::{Expected, merge};
 use self::review::Review;
-use crate::results::{Results, Verdict};
+use crate::stages::results::{Results, Verdict};
 
 pub struct Report {
     pub results: Results,

@@ -1,59 +1,150 @@
-//! Checks the probes against the row's memory model.
+//! Whether the row's memory model allows an execution that breaks an obligation.
 
-use anyhow::Result;
-use asm_check::MemoryModel;
-use asm_check::clients::{self, Assumptions};
-use asm_check::explain::Verdict;
+use std::collections::BTreeSet;
 
-use super::Outcome;
-use crate::engine::Builder;
+use anyhow::{Result, anyhow, bail};
+use asm_check::audit::Audit;
+use asm_check::clients::Assumptions;
+use asm_check::explain::{Verdict, Violation};
+use lock_targets::Stage;
+
+use super::examination::Judged;
+use super::known::Tally;
+use super::{Examination, Outcome};
 
 /// One fault breaks many obligations in the same way.
 const COUNTEREXAMPLES_SHOWN: usize = 2;
 
-pub fn check(builder: &Builder) -> Result<Outcome> {
-    let (subject, obligations) = (super::subject(builder)?, clients::of_lock_core());
-    let verdict = Verdict::of(
-        &subject,
-        builder.row.rules().as_ref(),
-        obligations.len(),
-        subject.check(&obligations),
-    );
-    outcome(verdict, subject.memory_model)
-}
+type Searched<'a> = (&'a Judged<'a>, &'a Verdict);
 
-pub fn outcome(verdict: Verdict, model: MemoryModel) -> Result<Outcome> {
-    let (total, violations) = (verdict.obligations, verdict.violations?);
-    if violations.is_empty() {
-        let detail = assumed(verdict.assumptions).join("\n");
-        return Ok(Outcome {
-            detail,
-            ..Outcome::pass(format!("{total} obligations hold on {model}"))
-        });
+pub fn check(examination: &Examination) -> Result<Outcome> {
+    let (project, model) = (examination.build.project, examination.memory_model());
+    let with_verdict = |judged| Some((judged, Judged::verdict(judged)?));
+    let all: Vec<Searched> = examination.judged()?.iter().filter_map(with_verdict).collect();
+    let (mut tally, mut new, mut known) = (Tally::default(), Vec::new(), Vec::new());
+    for (judged, verdict) in &all {
+        tally.add_misfits(Stage::Model, &judged.excuses, project);
+        for (violation, excuse) in
+            verdict.violations.iter().flatten().zip(&judged.excuses.of_violations)
+        {
+            match excuse {
+                Some(entry) => {
+                    tally.excuse(entry, violation.obligation.clone());
+                    known.push(violation.clone());
+                }
+                None => new.push((judged.check, violation)),
+            }
+        }
     }
-    let (shown, others) = violations.split_at(COUNTEREXAMPLES_SHOWN.min(violations.len()));
-    let mut detail: String = shown.iter().map(|violation| format!("{violation}\n")).collect();
-    detail.extend(others.iter().map(|violation| format!("also fails: {}\n", violation.obligation)));
-    // The fault may lie in one of them.
-    let opaque = Default::default();
-    detail += &assumed(Assumptions { opaque, ..verdict.assumptions }).join("\n");
-    let summary = format!("{} of {total} obligations fail on {model}", violations.len());
-    Ok(Outcome { violations, ..Outcome::fail(summary, detail) })
+    let total: usize = all.iter().map(|(_, verdict)| verdict.obligations).sum();
+    let hints = all.iter().flat_map(|(judged, _)| &judged.audit.hints).map(ToString::to_string);
+    let hints = Vec::from_iter(BTreeSet::from_iter(hints));
+
+    if let Some((_, first)) = new.first() {
+        let mut checks = Vec::from_iter(new.iter().map(|(check, _)| *check));
+        checks.dedup_by_key(|check| check.line);
+        let summary = format!(
+            "{} of {total} obligations fail on {model}{}",
+            new.len(),
+            examination.tag(&checks)
+        );
+        let culprit = first.counterexample.as_ref().and_then(|it| it.culprit()?.line.as_ref());
+        let place = culprit.and_then(|line| project.source_place(line));
+        let violations = distinct(new.iter().map(|(_, violation)| *violation));
+        // The fault may lie in an assumption, but not in a function that was never followed.
+        let others = tally.new.iter().map(|(line, _)| line.clone()).chain(tally.known_lines());
+        let lines = described(&violations).chain(others).chain(assumed(&all, false)).chain(hints);
+        let detail = Vec::from_iter(lines).join("\n");
+        let place =
+            place.or(Some(project.place(checks[0].line)).filter(|_| project.has_manifest()));
+        return Ok(Outcome { violations, place, ..Outcome::fail(summary, detail) });
+    }
+    if let Some(failure) = tally.failure() {
+        return Ok(failure);
+    }
+    for (judged, verdict) in &all {
+        if let Err(doubt) = &verdict.violations {
+            let first = format!("{:#}{}", anyhow!(doubt.clone()), examination.tag(&[judged.check]));
+            bail!([vec![first], hints].concat().join("\n"));
+        }
+    }
+    let notes = assumed(&all, true).chain(unreached(examination, &all)?).chain(hints);
+    let notes = Vec::from_iter(notes).join("\n");
+    Ok(match tally.known_failure(project) {
+        Some(outcome) => {
+            Outcome { violations: known, detail: format!("{}\n{notes}", outcome.detail), ..outcome }
+        }
+        None => Outcome {
+            detail: notes,
+            ..Outcome::pass(format!("{total} obligations hold on {model}{}", extent(&all)))
+        },
+    })
 }
 
-fn assumed(
-    Assumptions { opaque, contracts, globals, features, unreached, unfinished, bounds }: Assumptions,
-) -> Vec<String> {
+impl Judged<'_> {
+    pub(super) fn verdict(&self) -> Option<&Verdict> {
+        self.audit.model.as_ref()
+    }
+}
+
+/// Two checks that share a function may break one obligation.
+fn distinct<'a>(violations: impl Iterator<Item = &'a Violation>) -> Vec<Violation> {
+    let mut seen = BTreeSet::new();
+    violations.filter(|it| seen.insert((&it.obligation, &it.message))).cloned().collect()
+}
+
+fn described(violations: &[Violation]) -> impl Iterator<Item = String> {
+    violations.iter().enumerate().map(|(index, violation)| match index < COUNTEREXAMPLES_SHOWN {
+        true => violation.to_string(),
+        false => format!("also fails: {}", violation.obligation),
+    })
+}
+
+fn extent(all: &[Searched]) -> String {
+    let executions: u64 = all.iter().map(|(_, verdict)| verdict.progress.executions).sum();
+    let locks = all.iter().map(|(judged, _)| &judged.question).filter(|it| it.release.is_some());
+    let threads =
+        locks.map(|lock| lock.threads).max().map(|most| format!(" of up to {most} threads"));
+    format!(", in {executions} executions{}", threads.unwrap_or_default())
+}
+
+/// An atomic instruction that no client gets to is not judged. A project that keeps its own rows
+/// and expectations allows none.
+fn unreached(examination: &Examination, all: &[Searched]) -> Result<Option<String>> {
+    let audits = Vec::from_iter(all.iter().map(|(judged, _)| &judged.audit));
+    let quotes = all.first().map(|(first, _)| Audit::unreached(first.image, &audits));
+    let functions = BTreeSet::from_iter(quotes.into_iter().flatten().map(|quote| quote.function));
+    let line =
+        listed("with atomic instructions that no client reaches, and so not judged", &functions);
+    match line {
+        Some(line) if examination.build.target.expected.is_some() => bail!(line),
+        line => Ok(line),
+    }
+}
+
+fn assumed(all: &[Searched], with_opaque: bool) -> impl Iterator<Item = String> {
+    let joined = |part: fn(&Assumptions) -> &BTreeSet<String>| {
+        BTreeSet::from_iter(all.iter().flat_map(|(_, verdict)| part(&verdict.assumptions)).cloned())
+    };
     let kinds = [
-        ("opaque, giving no ordering", opaque),
-        ("not in the file, and taken to keep their contracts", contracts),
-        ("taken to start as the file has them", globals),
-        ("taken to say what the CPU has, and tried both ways", features),
-        ("with atomic instructions that no client reaches, and so not judged", unreached),
-        ("searched only in part, as extras", unfinished),
+        ("opaque, giving no ordering", joined(|it| &it.opaque)),
+        (
+            "slow paths, at which a thread was left and no longer judged",
+            joined(|it| &it.slow_paths),
+        ),
+        ("not in the file, and taken to keep their contracts", joined(|it| &it.contracts)),
+        ("taken to start as the file has them", joined(|it| &it.globals)),
+        ("taken to say what the CPU has, and tried both ways", joined(|it| &it.features)),
+        ("searched only in part, as extras", joined(|it| &it.unfinished)),
     ];
-    let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
-    let named =
-        present.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", ")));
-    named.chain(bounds.into_iter().map(|bound| format!("assumed: {bound}"))).collect()
+    let named = kinds
+        .into_iter()
+        .skip((!with_opaque).into())
+        .filter_map(|(what, names)| listed(what, &names));
+    named.chain(joined(|it| &it.bounds).into_iter().map(|bound| format!("assumed: {bound}")))
+}
+
+fn listed(what: &str, names: &BTreeSet<String>) -> Option<String> {
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
 }

@@ -1,59 +1,116 @@
-//! Applies the row's rules to all of lock-core's code, optimised and not.
+//! Whether the row's oldest CPU can run the code, and whether its atomic sequences are well formed.
 
-use anyhow::{Context, Result};
-use asm_check::clients;
-use asm_check::rules::{self, Rules};
+use std::collections::BTreeSet;
 
-use super::Outcome;
-use crate::engine::{Builder, Profile};
+use anyhow::{Context, Result, bail};
+use asm_check::rules::{self, Finding, Rule};
+use asm_check::text::did_you_mean;
+use lock_targets::Stage;
 
-pub fn check(builder: &Builder) -> Result<Outcome> {
-    let (row, subject) = (builder.row, super::subject(builder)?);
-    let cpu_rules = row.rules().context("the row has no `instruction-set` yet")?;
-    let optimised = cpu_rules.scan_all(subject.image, &|_| None)?;
-    let debug = cpu_rules
-        .scan_all(builder.image(Profile::Debug)?, &|_| None)
-        .context("in the debug build")?;
+use super::examination::Judged;
+use super::known::Tally;
+use super::{Examination, Outcome};
+use crate::build::{Build, Code};
+use crate::project::readable;
 
-    let mut findings: Vec<_> = optimised.findings.iter().map(ToString::to_string).collect();
-    findings.extend(rules::missing(subject.image, &row.require)?.iter().map(ToString::to_string));
-    // What cannot be run at all is for `model` to report.
-    let faults = rules::faults(subject.image, &subject.check(&clients::of_lock_core()));
-    findings
-        .extend(faults.iter().filter(|f| !optimised.findings.contains(f)).map(ToString::to_string));
-    let is_known = |finding: &&rules::Finding| {
-        row.debug_spill.as_ref().is_some_and(|known| known.covers(finding))
-    };
-    let (known, new): (Vec<_>, Vec<_>) = debug.findings.iter().partition(is_known);
-    findings.extend(new.iter().map(|finding| format!("{finding} (debug build)")));
-    let caveat = match &row.debug_spill {
-        Some(_) if known.is_empty() => {
-            findings.push("the row's `debug-spill` no longer happens; remove it".to_owned());
-            String::new()
+pub fn check(examination: &Examination) -> Result<Outcome> {
+    let (project, all) = (examination.build.project, examination.judged()?);
+    let (mut tally, mut addresses) = (Tally::default(), BTreeSet::<u64>::new());
+    let (mut reported, mut excused, mut doubt) = (BTreeSet::new(), Vec::new(), None);
+    for Judged { check, image, audit, excuses, .. } in all {
+        tally.add_misfits(Stage::Rules, excuses, project);
+        doubt = doubt.or(audit.rules.as_ref().map_or_else(Some, |scan| scan.doubt.as_ref()));
+        let Ok(scan) = &audit.rules else { continue };
+        addresses.extend(&scan.addresses);
+        for (finding, excuse) in scan.findings.iter().zip(&excuses.of_findings) {
+            if let Some(entry) = excuse {
+                tally.excuse(entry, finding.to_string());
+                excused.push(&finding.rule);
+            } else if reported.insert((finding.to_string(), finding.address)) {
+                let line = format!("{finding}{}", examination.tag(&[check]));
+                tally.new.push((line, examination.source_of(image, finding.address)));
+            }
         }
-        Some(spill) => {
-            format!(", but for {} debug-build spills in `core`: {}", known.len(), spill.reason)
-        }
-        None => String::new(),
-    };
-    match rules::of_attempts(&subject, row.tas_spin) {
-        Ok(shapes) => findings.extend(shapes.iter().map(ToString::to_string)),
-        // A forbidden instruction may be one that cannot be run, and is the better report.
-        Err(refusal) if findings.is_empty() => return Err(refusal.into()),
-        Err(_) => {}
     }
-    let count = optimised.instructions + debug.instructions;
-    Ok(outcome(&findings, count, &cpu_rules, &caveat))
+    // A failure is certain, whatever else could not be done.
+    let required = add_required(examination, &mut tally);
+    let debug = add_debug_build(examination, &excused, &mut tally);
+    if let Some(failure) = tally.failure() {
+        return Ok(failure);
+    }
+    let (debug_count, caveat) = required.and(debug)?;
+    if let Some(refusal) = doubt {
+        bail!(refusal.clone());
+    }
+    let passed = || {
+        let count = addresses.len() + debug_count;
+        Outcome::pass(format!("{count} instructions suit the {}{}{caveat}", cpus(all), limits(all)))
+    };
+    Ok(tally.known_failure(project).unwrap_or_else(passed))
 }
 
-pub fn outcome(findings: &[String], instructions: usize, rules: &Rules, caveat: &str) -> Outcome {
-    let cpu = rules.oldest_cpu;
-    let unlisted =
-        if rules.cpu.is_none() { ", by [[forbid]] alone: the row has no `cpu.name`" } else { "" };
-    match findings.split_first() {
-        Some((first, others)) => Outcome::fail(first.clone(), others.join("\n")),
-        None => {
-            Outcome::pass(format!("{instructions} instructions suit the {cpu}{unlisted}{caveat}"))
-        }
+fn cpus(all: &[Judged]) -> String {
+    Vec::from_iter(BTreeSet::from_iter(all.iter().map(|it| it.rules.oldest_cpu))).join(" or the ")
+}
+
+fn limits(all: &[Judged]) -> &'static str {
+    if all.iter().any(|it| it.rules.cpu.is_none()) {
+        ", by [[forbid]] alone: the row has no `cpu.name`"
+    } else if all.iter().any(|it| it.audit.model.is_none() && it.image.is_stripped()) {
+        "; the file is stripped, so code that no symbol or unwind table leads to went unread"
+    } else {
+        ""
     }
+}
+
+/// What the project's own file for the row says that a probe must contain.
+fn add_required(examination: &Examination, tally: &mut Tally) -> Result<()> {
+    let Build { project, target, .. } = examination.build;
+    let image = examination.build.image(examination.scope()?)?;
+    for required in target.expected.iter().flat_map(|expected| &expected.require) {
+        let name = &required.probe;
+        let symbol = project.probes.as_ref().map_or(readable(name), |it| it.probe(name).symbol);
+        let finding = rules::missing(image, &symbol, required).with_context(|| {
+            let names =
+                project.probes.iter().flat_map(|it| it.names()).map(|it| it.get_ref().as_str());
+            format!(
+                "[[require]] names `{name}`{}",
+                did_you_mean(name, names.filter(|it| it != name))
+            )
+        })?;
+        tally
+            .new
+            .extend(finding.map(|it| (it.to_string(), examination.source_of(image, it.address))));
+    }
+    Ok(())
+}
+
+/// Returns how many instructions it has, and what a pass must admit.
+fn add_debug_build(
+    examination: &Examination,
+    excused: &[&Rule],
+    tally: &mut Tally,
+) -> Result<(usize, String)> {
+    let build = examination.build;
+    if !build.project.has_debug_build {
+        return Ok((0, String::new()));
+    }
+    let image = build.image(Code::Debug)?;
+    let scan = examination.rules(None)?.scan_all(image, &|_| None).context("in the debug build")?;
+    let spill = build.target.expected.as_ref().and_then(|expected| expected.debug_spill.as_ref());
+    let is_spill = |finding: &&Finding| spill.is_some_and(|spill| spill.covers(finding));
+    let (spills, others): (Vec<_>, Vec<_>) = scan.findings.iter().partition(is_spill);
+    for finding in others.into_iter().filter(|finding| !excused.contains(&&finding.rule)) {
+        tally.new.push((
+            format!("{finding} (debug build)"),
+            examination.source_of(image, finding.address),
+        ));
+    }
+    if spill.is_some() && spills.is_empty() {
+        tally.new.push(("the row's `debug-spill` no longer happens; remove it".to_owned(), None));
+    }
+    scan.doubt.map_or(Ok(()), Err).context("in the debug build")?;
+    let admit =
+        |reason| format!(", but for {} debug-build spills in `core`: {reason}", spills.len());
+    Ok((scan.addresses.len(), spill.map(|spill| admit(&spill.reason)).unwrap_or_default()))
 }

@@ -1,44 +1,77 @@
-//! Compares a row's machine code with its insta snapshots, one file per group of probes.
+//! Compares a row's machine code with its insta snapshots.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use asm_check::probes::{self, GROUPS};
-use similar::TextDiff;
+use asm_check::listing::Listing;
+use similar::{DiffTag, TextDiff};
 
-use super::Outcome;
-use crate::engine::Builder;
+use super::{Examination, Outcome};
+use crate::build::Build;
 use crate::files::{self, TEXT_LIMIT};
+use crate::project::Place;
 
 /// Snapshot text by file name, without the extension.
 type Snapshots = BTreeMap<String, String>;
 
-pub fn check(builder: &Builder) -> Result<Outcome> {
-    let fresh = render(builder.assembly()?);
-    compare(&builder.workshop.checkout.row_folder(builder.row), &builder.row.name, &fresh)
+/// One row's snapshots on disk.
+struct Store {
+    root: PathBuf,
+    /// From there.
+    folder: PathBuf,
+    /// These two go into each file's header.
+    manifest: PathBuf,
+    compiler: String,
+    /// What to type to accept a change.
+    bless: String,
 }
 
-pub fn render(assembly: &BTreeMap<String, String>) -> Snapshots {
-    let file = |group: &probes::Group| {
-        let parts = group.probes.iter().map(|probe| format!("{probe}:\n{}", assembly[*probe]));
-        (group.name.to_owned(), parts.collect::<Vec<_>>().join("\n"))
-    };
-    GROUPS.iter().map(file).collect()
+struct Stored {
+    text: String,
+    compiler: Option<String>,
 }
 
-/// The inverse of [`render`], for one file with its header.
-pub fn by_probe(file: &str) -> BTreeMap<String, String> {
-    let (mut probes, mut probe) = (BTreeMap::<_, String>::new(), None);
-    for line in file.lines().filter(|line| !line.is_empty()) {
-        match (line.strip_suffix(':').filter(|name| !name.contains(' ')), probe) {
-            (Some(name), _) => probe = Some(name),
-            (None, Some(name)) => probes.entry(name.to_owned()).or_default().extend([line, "\n"]),
+pub fn check(examination: &Examination) -> Result<Outcome> {
+    let (fresh, store) = (fresh(examination)?, Store::of(examination.build));
+    let outcome = store.compare(&fresh)?;
+    let source = if outcome.passed { None } else { first_changed_line(examination, &store) };
+    Ok(Outcome { place: source.or(outcome.place), ..outcome })
+}
+
+/// Makes the row's snapshots equal its code, and returns the names of those that it touched. It
+/// builds afresh: a `.snap.new` may be left from code that has changed since.
+pub fn bless(examination: &Examination) -> Result<Vec<String>> {
+    let fresh = fresh(examination)?;
+    Store::of(examination.build).bless(&fresh)
+}
+
+fn fresh(examination: &Examination) -> Result<Snapshots> {
+    let groups = examination.assembly()?.groups.iter();
+    Ok(groups.map(|(name, all)| (name.clone(), render(all.iter().map(|it| &it.listing)))).collect())
+}
+
+pub fn render<'a>(listings: impl Iterator<Item = &'a Listing>) -> String {
+    Vec::from_iter(listings.map(|it| format!("{}:\n{}", it.name, it.text))).join("\n")
+}
+
+/// The inverse of [`render`], for one file with or without its header.
+pub fn by_function(file: &str) -> BTreeMap<String, String> {
+    let body = file.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+    let (mut functions, mut function) = (BTreeMap::<_, String>::new(), None);
+    for line in body.map_or(file, |(_, body)| body).lines().filter(|line| !line.is_empty()) {
+        match (line.strip_suffix(':').filter(|name| !name.starts_with(' ')), function) {
+            (Some(name), _) => {
+                _ = functions.insert(function.insert(name).to_owned(), String::new())
+            }
+            (None, Some(name)) => {
+                functions.entry(name.to_owned()).or_default().extend([line, "\n"])
+            }
             (None, None) => {}
         }
     }
-    probes
+    functions
 }
 
 pub fn diff(name: &str, old: &str, new: &str) -> String {
@@ -49,86 +82,129 @@ pub fn diff(name: &str, old: &str, new: &str) -> String {
         .to_string()
 }
 
-/// Writes a `.snap.new` for each snapshot that differs, and never a `.snap`.
-fn compare(folder: &Path, row: &str, fresh: &Snapshots) -> Result<Outcome> {
-    let stored = stored_files(folder)?;
-    let (mut faults, mut detail) = (Vec::new(), String::new());
-    let mut report = |name: &str, fault: &str, old: &str, new: &str| {
-        faults.push(format!("{name}.snap is {fault}"));
-        detail += &diff(&format!("targets/{row}/{name}.snap"), old, new);
-    };
-    for (name, text) in fresh {
-        let proposal = folder.join(format!("{name}.snap.new"));
-        match stored.get(name).map(|path| read(path)).transpose()? {
-            Some(old) if old == *text => {
-                remove_if_present(&proposal)?;
-                continue;
-            }
-            Some(old) => report(name, "changed", &old, text),
-            None => report(name, "missing", "", text),
-        }
-        files::write(&proposal, with_header(text))?;
-    }
-    for (name, path) in stored.iter().filter(|(name, _)| !fresh.contains_key(*name)) {
-        report(name, "orphaned", &read(path).unwrap_or_default(), "");
-    }
-    if faults.is_empty() {
-        return Ok(Outcome::pass(format!("{} snapshots match", fresh.len())));
-    }
-    detail += &format!("if this is intended: cargo xtask bless --target {row}");
-    Ok(Outcome::fail(faults.join(", "), detail))
-}
-
-/// Makes the folder's snapshots equal `fresh`, and returns the names of those that it touched.
-pub fn bless(folder: &Path, fresh: &Snapshots) -> Result<Vec<String>> {
-    let mut touched = Vec::new();
-    for (name, text) in fresh {
-        let path = folder.join(format!("{name}.snap"));
-        if read(&path).ok().as_ref() != Some(text) {
-            files::write(&path, with_header(text))?;
-            touched.push(format!("{name}.snap"));
-        }
-        remove_if_present(&path.with_added_extension("new"))?;
-    }
-    for (name, path) in stored_files(folder)? {
-        if !fresh.contains_key(&name) {
-            fs::remove_file(path)?;
-            touched.push(format!("{name}.snap (removed)"));
-        }
-    }
-    Ok(touched)
-}
-
-fn stored_files(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
-    let mut stored = BTreeMap::new();
-    for entry in walkdir::WalkDir::new(folder) {
-        let path = entry?.into_path();
-        if let Some(name) = path.strip_prefix(folder)?.to_string_lossy().strip_suffix(".snap") {
-            stored.insert(name.to_owned(), path.clone());
-        }
-    }
-    Ok(stored)
-}
-
-/// Written here because insta's macros would obey `INSTA_UPDATE`, print, and panic.
-fn with_header(text: &str) -> String {
-    format!("---\nsource: lock-core/probes/src/lib.rs\nexpression: disassembly\n---\n{text}")
-}
-
-fn read(path: &Path) -> Result<String> {
-    parse(&files::read_text(path, TEXT_LIMIT)?).map_err(|why| {
-        anyhow!("{} is not a snapshot ({why}); `cargo xtask bless` rewrites it", path.display())
+/// Where the first instruction that differs came from.
+fn first_changed_line(examination: &Examination, store: &Store) -> Option<Place> {
+    examination.assembly().ok()?.groups.iter().find_map(|(name, functions)| {
+        let stored = by_function(&store.read(name).ok()?.text);
+        functions.iter().find_map(|function| {
+            let Listing { name, text, .. } = &function.listing;
+            let steps = TextDiff::from_lines(stored.get(name)?, text).ops().to_vec();
+            let index = steps.iter().find(|step| step.tag() != DiffTag::Equal)?.new_range().start;
+            examination
+                .build
+                .project
+                .source_place(&function.listing.source_line(function.image, index)?)
+        })
     })
 }
 
-/// The body of a snapshot file. insta reads only from disk, and not past a byte-order mark.
-fn parse(file: &str) -> Result<String> {
+impl Store {
+    fn of(build @ Build { project, target, row, .. }: &Build) -> Self {
+        Self {
+            root: project.root.clone(),
+            folder: project.snapshot_folder(target),
+            manifest: project.manifest.clone(),
+            compiler: build.compiler(),
+            bless: format!("{} --target {}", project.command("bless"), row.name),
+        }
+    }
+
+    /// Writes a `.snap.new` for each snapshot that differs, and never a `.snap`.
+    fn compare(&self, fresh: &Snapshots) -> Result<Outcome> {
+        let stored = self.names()?;
+        let (mut faults, mut detail, mut place, mut hint) = (Vec::new(), String::new(), None, None);
+        let mut report = |name: &str, fault: &str, old: &str, new: &str| {
+            faults.push(format!("{name}.snap is {fault}"));
+            detail += &diff(&self.path(name).display().to_string(), old, new);
+            place = place
+                .take()
+                .or((!old.is_empty()).then(|| Place { file: self.path(name), line: 1 }));
+        };
+        for (name, text) in fresh {
+            let proposal = self.root.join(self.path(name)).with_added_extension("new");
+            match stored.contains(name).then(|| self.read(name)).transpose()? {
+                Some(old) if old.text == *text => {
+                    remove_if_present(&proposal)?;
+                    continue;
+                }
+                Some(old) => {
+                    report(name, "changed", &old.text, text);
+                    hint = hint.or(old.compiler.filter(|old| *old != self.compiler));
+                }
+                None => report(name, "missing", "", text),
+            }
+            files::write(&proposal, self.with_header(text))?;
+        }
+        for name in stored.iter().filter(|name| !fresh.contains_key(*name)) {
+            report(name, "orphaned", &self.read(name).map(|old| old.text).unwrap_or_default(), "");
+        }
+        if faults.is_empty() {
+            return Ok(Outcome::pass(format!("{} snapshots match", fresh.len())));
+        }
+        detail.extend(
+            hint.map(|old| format!("it was blessed with {old}, and this is {}\n", self.compiler)),
+        );
+        detail += &format!("if this is intended: {}", self.bless);
+        Ok(Outcome { place, ..Outcome::fail(faults.join(", "), detail) })
+    }
+
+    fn bless(&self, fresh: &Snapshots) -> Result<Vec<String>> {
+        let mut touched = Vec::new();
+        for (name, text) in fresh {
+            let path = self.root.join(self.path(name));
+            if !self.read(name).is_ok_and(|old| old.text == *text) {
+                files::write(&path, self.with_header(text))?;
+                touched.push(format!("{name}.snap"));
+            }
+            remove_if_present(&path.with_added_extension("new"))?;
+        }
+        for name in self.names()?.iter().filter(|name| !fresh.contains_key(*name)) {
+            fs::remove_file(self.root.join(self.path(name)))?;
+            touched.push(format!("{name}.snap (removed)"));
+        }
+        Ok(touched)
+    }
+
+    /// From the project's root.
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.snap"))
+    }
+
+    fn names(&self) -> Result<Vec<String>> {
+        let paths = files::list(&self.root.join(&self.folder), Path::new(""))?;
+        let mut names = Vec::from_iter(
+            paths.iter().filter_map(|it| Some(it.to_str()?.strip_suffix(".snap")?.to_owned())),
+        );
+        names.sort();
+        Ok(names)
+    }
+
+    /// Written here because insta's macros would obey `INSTA_UPDATE`, print, and panic.
+    fn with_header(&self, text: &str) -> String {
+        let [source, compiler] = [self.manifest.display().to_string(), self.compiler.clone()]
+            .map(serde_json::Value::from);
+        format!(
+            "---\nsource: {source}\ndescription: {compiler}\nexpression: disassembly\n---\n{text}"
+        )
+    }
+
+    fn read(&self, name: &str) -> Result<Stored> {
+        let path = self.path(name);
+        parse(&files::read_text(&self.root.join(&path), TEXT_LIMIT)?).map_err(|why| {
+            anyhow!("{} is not a snapshot ({why}); `{}` rewrites it", path.display(), self.bless)
+        })
+    }
+}
+
+/// insta reads only from disk, and not past a byte-order mark.
+fn parse(file: &str) -> Result<Stored> {
     let copy = tempfile::Builder::new().suffix(".snap").tempfile()?;
     fs::write(copy.path(), file)?;
     anyhow::ensure!(file.starts_with("---\n"), "it has no header");
     let snapshot = insta::Snapshot::from_file(copy.path()).map_err(|why| anyhow!("{why}"))?;
     let text = snapshot.as_text().ok_or_else(|| anyhow!("it is binary"))?;
-    Ok(format!("{}\n", text.to_string().trim_end()))
+    let compiler = snapshot.metadata().description().map(str::to_owned);
+    Ok(Stored { text: format!("{}\n", text.to_string().trim_end()), compiler })
 }
 
 fn remove_if_present(path: &Path) -> Result<()> {
@@ -141,6 +217,11 @@ fn remove_if_present(path: &Path) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn store(root: &Path) -> Store {
+        let (folder, manifest, bless) = Default::default();
+        Store { root: root.to_owned(), folder, manifest, compiler: "gcc 12".to_owned(), bless }
+    }
 
     fn snapshots(name: &str, barrier: &str) -> Snapshots {
         [(name.to_owned(), format!("unlock:\n    {barrier}\n    blr\n"))].into()
@@ -156,7 +237,7 @@ mod tests {
             (snapshots("b", "sync"), "b.snap is missing, a.snap is orphaned", "-    eieio\n"),
         ] {
             for _ in 0..2 {
-                let outcome = compare(folder, "row", &fresh).unwrap();
+                let outcome = store(folder).compare(&fresh).unwrap();
                 assert_eq!((outcome.passed, &*outcome.summary), (false, summary));
                 assert!(outcome.detail.contains(diff), "{}", outcome.detail);
             }
@@ -168,8 +249,8 @@ mod tests {
                     .count(),
                 1
             );
-            bless(folder, &fresh).unwrap();
-            assert!(compare(folder, "row", &fresh).unwrap().passed);
+            store(folder).bless(&fresh).unwrap();
+            assert!(store(folder).compare(&fresh).unwrap().passed);
             assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
         }
     }
@@ -178,13 +259,23 @@ mod tests {
     fn line_endings_and_a_byte_order_mark_change_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let fresh = snapshots("a", "sync");
-        let file = with_header(&fresh["a"]);
+        let file = store(folder.path()).with_header(&fresh["a"]);
         for variant in
             [file.replace('\n', "\r\n"), format!("\u{feff}{file}"), file.trim().to_owned()]
         {
             fs::write(folder.path().join("a.snap"), variant).unwrap();
-            assert!(compare(folder.path(), "row", &fresh).unwrap().passed);
+            assert!(store(folder.path()).compare(&fresh).unwrap().passed);
         }
+    }
+
+    #[test]
+    fn another_compiler_is_named_only_beside_a_change() {
+        let folder = tempfile::tempdir().unwrap();
+        store(folder.path()).bless(&snapshots("a", "sync")).unwrap();
+        let newer = Store { compiler: "gcc 14".to_owned(), ..store(folder.path()) };
+        assert!(newer.compare(&snapshots("a", "sync")).unwrap().passed);
+        let detail = newer.compare(&snapshots("a", "nop")).unwrap().detail;
+        assert!(detail.contains("blessed with gcc 12, and this is gcc 14"), "{detail}");
     }
 
     #[test]
@@ -192,7 +283,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for damaged in ["", "---\nsource: x", "<<<<<<< HEAD\n"] {
             fs::write(folder.path().join("a.snap"), damaged).unwrap();
-            let outcome = compare(folder.path(), "row", &snapshots("a", "sync"));
+            let outcome = store(folder.path()).compare(&snapshots("a", "sync"));
             assert!(outcome.map_or_else(|why| why.to_string().contains("a.snap"), |o| !o.passed));
         }
     }

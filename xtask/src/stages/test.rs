@@ -1,73 +1,135 @@
-//! Runs the properties on each of the row's CPUs, and believes only what the harness reports.
+//! Runs the tests on each of the row's CPUs, and believes only what a harness reports.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Outcome;
-use crate::engine::{Builder, TestRun};
-use crate::process::Output;
+use crate::build::{Build, TestRun};
+use crate::tools::{Cpu, Output};
 
-const IDENTITY_TEST: &str = "identity::the_intended_backend_byte_order_and_width_ran";
+/// The module of the test that compares what ran with what the row's file expects.
+const IDENTITY: &str = "identity::";
 
-pub fn check(builder: &Builder, run: &TestRun) -> Result<Outcome> {
-    // Apart, so that compiling does not count against a test's time.
-    builder.build_tests()?;
-    let filter = run.filters.first().copied();
-    let filters = filter.map_or(vec![], |filter| vec![filter, IDENTITY_TEST]);
-    let run = TestRun { filters, ..*run };
+/// What the test programs did on one CPU.
+#[derive(Default)]
+pub struct Tests {
+    passed: Vec<String>,
+    ignored: Vec<String>,
+    /// What went wrong, and what the program printed.
+    fault: Option<(String, String)>,
+}
+
+pub fn check(build: &Build, run: TestRun) -> Result<Outcome> {
+    let (programs, filter) = (build.tests()?, run.filters.first().copied());
+    let is_strict = build.target.expected.is_some();
+    let filters =
+        Vec::from_iter(filter.into_iter().chain(filter.and(is_strict.then_some(IDENTITY))));
+    let run = TestRun { filters: &filters, ..run };
 
     let mut summaries = Vec::new();
-    for (cpu, place) in builder.cpus() {
-        let outcome = judge(&builder.run_tests(cpu, &run)?, &place, filter)?;
+    for cpu in build.toolbox.cpus() {
+        let mut tests = Tests::default();
+        for (index, program) in programs.iter().enumerate() {
+            if tests.fault.is_some() {
+                break;
+            } else if program.has_harness {
+                tests.add_harness(&build.run_test(index, cpu, run)?);
+            } else if filter.is_none_or(|filter| program.name.contains(filter)) {
+                tests.add_program(&program.name, &build.run_test(index, cpu, run)?);
+            }
+        }
+        if tests.fault.is_some() && tests.passed.is_empty() {
+            build.toolbox.ensure_programs_start(cpu)?;
+        }
+        let outcome = tests.conclude(cpu, filter, is_strict)?;
         if !outcome.passed {
-            let replay = format!("--target {} --stage test --seed {}", builder.row.name, run.seed);
-            let detail = format!("{}\nreplay the row: cargo xtask matrix {replay}", outcome.detail);
-            return Ok(Outcome { detail, ..outcome });
+            let (command, row) = (build.project.command("matrix"), &build.row.name);
+            let replay = format!(
+                "replay the row: {command} --target {row} --stage test --seed {}",
+                run.seed
+            );
+            let place = build.place_in(&outcome.detail);
+            return Ok(Outcome {
+                detail: format!("{}\n{replay}", outcome.detail),
+                place,
+                ..outcome
+            });
         }
         summaries.push(outcome.summary);
     }
     Ok(Outcome::pass(summaries.join("; ")))
 }
 
-pub fn judge(output: &Output, place: &str, filter: Option<&str>) -> Result<Outcome> {
-    let tests: Vec<(&str, &str)> = (output.stdout.lines())
-        .filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "))
-        .collect();
-    let ended = |how: &str| -> Vec<&str> {
-        tests.iter().filter(|(_, end)| end.starts_with(how)).map(|(name, _)| *name).collect()
-    };
-    let (passed, failed, ignored) = (ended("ok"), ended("FAILED"), ended("ignored"));
-    let last = tests.last().map_or("start-up", |(name, _)| name);
-    let finished = output.stdout.contains("\ntest result: ");
+impl Tests {
+    fn add_program(&mut self, name: &str, output: &Output) {
+        match (output.status, fatal_signal(&output.stderr)) {
+            _ if output.success() => self.passed.push(name.to_owned()),
+            (None, _) => self.fail(format!("{name} was stopped at the timeout"), output),
+            (_, Some(signal)) => self.fail(format!("{name} crashed with {signal}"), output),
+            (Some(status), None) => self.fail(format!("{name} failed ({status})"), output),
+        }
+    }
 
-    let fault = if output.status.is_none() {
-        format!("{last} was stopped at the timeout")
-    } else if let Some(signal) = fatal_signal(&output.stderr) {
-        format!("{last} crashed with {signal}")
-    } else if !failed.is_empty() {
-        format!("{} failed", failed.join(", "))
-    } else if !output.success() && !output.stdout.contains("running ") {
-        bail!("the tests did not start on {place}\n{}", output.stderr.trim_end());
-    } else if !output.success() || !finished {
-        format!("the harness ended early, in {last}")
-    } else if !ignored.is_empty() {
-        format!("{} was ignored", ignored.join(", "))
-    } else if let Some(filter) = filter.filter(|f| !passed.iter().any(|name| name.contains(f))) {
-        bail!("no test's name contains `{filter}`");
-    } else if !passed.contains(&IDENTITY_TEST) {
-        format!("{IDENTITY_TEST} did not run")
-    } else if filter.is_none() && passed.len() == 1 {
-        "no property ran".to_owned()
-    } else {
+    pub fn add_harness(&mut self, output: &Output) {
+        let tests: Vec<(&str, &str)> = (output.stdout.lines())
+            .filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "))
+            .collect();
+        let ended = |how: &str| -> Vec<String> {
+            tests.iter().filter(|(_, end)| end.starts_with(how)).map(|it| it.0.to_owned()).collect()
+        };
+        self.passed.extend(ended("ok"));
+        self.ignored.extend(ended("ignored"));
+        let (failed, last) = (ended("FAILED"), tests.last().map_or("start-up", |(name, _)| name));
+        if output.status.is_none() {
+            self.fail(format!("{last} was stopped at the timeout"), output);
+        } else if let Some(signal) = fatal_signal(&output.stderr).filter(|_| !output.success()) {
+            self.fail(format!("{last} crashed with {signal}"), output);
+        } else if !failed.is_empty() {
+            self.fail(format!("{} failed", failed.join(", ")), output);
+        } else if !output.success() || !output.stdout.contains("\ntest result: ") {
+            self.fail(format!("the harness ended early, in {last}"), output);
+        }
+    }
+
+    fn fail(&mut self, fault: String, output: &Output) {
+        let is_noise = |line: &&str| {
+            line.is_empty()
+                || line.ends_with("... ok")
+                || ["Finished ", "Running "]
+                    .iter()
+                    .any(|start| line.trim_start().starts_with(start))
+        };
+        let lines = output.stdout.lines().chain(output.stderr.lines()).filter(|it| !is_noise(it));
+        self.fault = Some((fault, Vec::from_iter(lines).join("\n")));
+    }
+
+    /// A project that expects a backend of the row `is_strict`: each test must run, and one must
+    /// have seen that backend.
+    pub fn conclude(self, cpu: Cpu, filter: Option<&str>, is_strict: bool) -> Result<Outcome> {
+        let Self { passed, ignored, fault } = self;
+        let fail = |fault: &str, detail| Ok(Outcome::fail(format!("{fault} on {cpu}"), detail));
+        let identities = passed.iter().filter(|name| name.starts_with(IDENTITY)).count();
+        if let Some((fault, output)) = fault {
+            return fail(&fault, output);
+        } else if is_strict && !ignored.is_empty() {
+            return fail(&format!("{} was ignored", ignored.join(", ")), String::new());
+        } else if let Some(filter) =
+            filter.filter(|it| !passed.iter().any(|name| name.contains(it)))
+        {
+            bail!("no test's name contains `{filter}`");
+        } else if is_strict && identities == 0 {
+            return fail(&format!("a test in `{IDENTITY}` did not run"), String::new());
+        } else if is_strict && filter.is_none() && passed.len() == identities {
+            return fail("no property ran", String::new());
+        }
+        ensure!(!passed.is_empty(), "no test ran on {cpu}");
         let only = filter.map(|filter| format!(" (only `{filter}`)")).unwrap_or_default();
-        return Ok(Outcome::pass(format!("{} tests on {place}{only}", passed.len())));
-    };
-    let is_noise = |line: &&str| {
-        line.is_empty()
-            || line.ends_with("... ok")
-            || ["Finished ", "Running "].iter().any(|start| line.trim_start().starts_with(start))
-    };
-    let lines = output.stdout.lines().chain(output.stderr.lines()).filter(|line| !is_noise(line));
-    Ok(Outcome::fail(format!("{fault} on {place}"), lines.collect::<Vec<_>>().join("\n")))
+        let left = if ignored.is_empty() {
+            String::new()
+        } else {
+            format!(", and {} ignored", ignored.len())
+        };
+        Ok(Outcome::pass(format!("{} tests on {cpu}{only}{left}", passed.len())))
+    }
 }
 
 /// cargo ends its complaint with, for instance, "(signal: 4, SIGILL: illegal instruction)".
@@ -84,29 +146,25 @@ mod tests {
 
     use super::*;
 
-    fn judged(
-        code: Option<i32>,
-        tests: &str,
-        stderr: &str,
-        filter: Option<&str>,
-    ) -> Result<Outcome> {
+    fn ran(code: Option<i32>, tests: &str, stderr: &str) -> Tests {
         let status = code.map(|code| ExitStatus::from_raw(code << 8));
-        let stdout =
-            tests.replace("IDENTITY", &format!("running 2 tests\ntest {IDENTITY_TEST} ... ok\n"));
-        judge(&Output { status, stdout, stderr: stderr.to_owned() }, "QEMU's 750", filter)
+        let stdout = tests.replace("IDENTITY", "running 2 tests\ntest identity::it ... ok\n");
+        let mut tests = Tests::default();
+        tests.add_harness(&Output { status, stdout, stderr: stderr.to_owned() });
+        tests
     }
 
     fn fault(code: Option<i32>, tests: &str, stderr: &str) -> String {
-        let outcome = judged(code, tests, stderr, None).unwrap();
+        let outcome = ran(code, tests, stderr).conclude(Cpu::Native, None, true).unwrap();
         assert!(!outcome.passed);
         outcome.summary
     }
 
     #[test]
     fn a_whole_run_passes() {
-        let outcome =
-            judged(Some(0), "IDENTITYtest a ... ok\n\ntest result: ok.", "", None).unwrap();
-        assert_eq!((outcome.passed, &*outcome.summary), (true, "2 tests on QEMU's 750"));
+        let tests = ran(Some(0), "IDENTITYtest a ... ok\n\ntest result: ok.", "");
+        let outcome = tests.conclude(Cpu::Native, None, true).unwrap();
+        assert_eq!((outcome.passed, &*outcome.summary), (true, "2 tests on this CPU"));
     }
 
     #[test]
@@ -125,7 +183,7 @@ mod tests {
     fn a_hang_or_a_crash_names_its_test_and_cpu() {
         assert_eq!(
             fault(None, "IDENTITYtest a ... ", ""),
-            "a was stopped at the timeout on QEMU's 750"
+            "a was stopped at the timeout on this CPU"
         );
         assert_eq!(
             fault(
@@ -133,14 +191,19 @@ mod tests {
                 "IDENTITYtest a ... ",
                 "`qemu` (signal: 4, SIGILL: illegal instruction)"
             ),
-            "a crashed with SIGILL: illegal instruction on QEMU's 750"
+            "a crashed with SIGILL: illegal instruction on this CPU"
         );
     }
 
     #[test]
-    fn a_filter_that_matches_nothing_and_a_missing_emulator_are_not_checks() {
-        let error = judged(Some(0), "IDENTITY\ntest result: ok.", "", Some("nope")).unwrap_err();
-        assert_eq!(error.to_string(), "no test's name contains `nope`");
-        assert!(judged(Some(101), "", "could not execute process", None).is_err());
+    fn a_run_in_which_no_wanted_test_ran_is_not_a_check() {
+        let error = |tests, filter| {
+            ran(Some(0), tests, "").conclude(Cpu::Native, filter, false).unwrap_err().to_string()
+        };
+        assert_eq!(error("IDENTITY\ntest result: ok.", Some("no")), "no test's name contains `no`");
+        assert_eq!(
+            error("test a ... ignored\n\ntest result: ok.", None),
+            "no test ran on this CPU"
+        );
     }
 }

@@ -44,7 +44,7 @@ fn what_was_not_checked_is_never_a_pass() {
 
     let filtered = scratch.read("mips.json").replace("\"engine\"", "\"filter\":\"a\",\"engine\"");
     fs::write(scratch.path("some.json"), filtered).unwrap();
-    scratch.run("report some.json --target mips").expect(2, &["only the properties named `a`"]);
+    scratch.run("report some.json --target mips").expect(2, &["only the tests named `a`"]);
 
     for (text, cause) in [("{\"schema\": 1, \"ro", "line 1"), ("{\"schema\": 2}", "schema is 2")] {
         fs::write(scratch.path("bad.json"), text).unwrap();

@@ -7,7 +7,7 @@ mod runner;
 use std::sync::Barrier;
 use std::thread;
 
-pub use runner::check;
+pub use runner::{check, setting};
 
 /// How often a thread repeats its work: enough to collide, and quick under QEMU.
 pub const ROUNDS: u32 = if cfg!(miri) { 100 } else { 20_000 };

@@ -3,9 +3,14 @@ use std::{env, thread};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestCaseResult, TestRunner};
 
-/// Checks `property` on `cases` inputs, drawn from `LOCK_CORE_SEED`. A failure says how to replay.
+/// What the matrix says, or else what someone who runs the tests alone does.
+pub fn setting(name: &str) -> Result<String, env::VarError> {
+    env::var(format!("LOCK_MATRIX_{name}")).or_else(|_| env::var(format!("LOCK_CORE_{name}")))
+}
+
+/// Checks `property` on `cases` inputs, drawn from the seed. A failure says how to replay.
 pub fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value) -> TestCaseResult) {
-    let seed = env::var("LOCK_CORE_SEED")
+    let seed = setting("SEED")
         .map_or(Ok(1), |text| text.parse())
         .expect("LOCK_CORE_SEED must be a whole number");
     // The default reads `PROPTEST_*` variables, so all that decides what runs is set here.
@@ -24,7 +29,7 @@ pub fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value) -> 
 
 fn replay_command(seed: u64) -> String {
     let test = thread::current().name().unwrap_or_default().to_owned();
-    match env::var("LOCK_CORE_ROW") {
+    match env::var("LOCK_MATRIX_ROW") {
         Ok(row) => {
             format!("cargo xtask matrix --target {row} --stage test --seed {seed} --filter {test}")
         }

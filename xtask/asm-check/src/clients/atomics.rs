@@ -10,6 +10,9 @@ use crate::memory_model::Orders;
 /// What the other thread's plain write stores.
 pub const WRITTEN: u64 = 0x40;
 
+/// What ends the name of an obligation that is tried on a second attempt.
+pub const ON_A_RETRY: &str = ", on a retry";
+
 /// What an atomic does. Each takes a pointer and its operands, and returns the old value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs)]
@@ -88,9 +91,8 @@ pub struct Update {
     pub operands: [Vec<u64>; 2],
     /// The calls with them.
     pub calls: [Action; 2],
-    /// How many bits of the old value those return, and `read` does.
-    pub result_bits: Option<u32>,
-    pub read_bits: u32,
+    /// Whether those return the old value.
+    pub has_result: bool,
     pub read: Action,
     /// Of [`WRITTEN`].
     pub write: Action,
@@ -105,9 +107,9 @@ impl Update {
         self.apply(0, self.initial) == self.initial
     }
 
-    /// Whether `result` is as much of `value` as an update returns.
+    /// Whether `result` is `value`, if an update returns anything.
     fn returned(&self, result: Option<&Option<u64>>, value: u64) -> bool {
-        self.result_bits.is_none_or(|bits| result == Some(&Some(value & mask(bits))))
+        !self.has_result || result == Some(&Some(value))
     }
 
     fn saw(&self, run: &Run, thread: usize, value: u64) -> bool {
@@ -249,7 +251,7 @@ impl Update {
             let update_was_first = match half_is_store {
                 false => it.returned(a_update, it.initial) && it.left(run, WRITTEN),
                 true if it.changes_nothing() => it.returned(a_update, it.initial),
-                true => b_look != Some(&Some(it.initial & mask(it.read_bits))),
+                true => b_look != Some(&Some(it.initial)),
             };
             let other_was_first =
                 if other_is_store { b_opposite == Some(&Some(1)) } else { a_own == Some(&Some(0)) };
@@ -268,7 +270,7 @@ impl Update {
                 ("before", format!("B sees A's later {other} take effect before A's operation"))
             }
         };
-        let when = if is_retry { ", on a retry" } else { "" };
+        let when = if is_retry { ON_A_RETRY } else { "" };
         Obligation::never(
             format!("{}: its {half} stays {place} a {other}{when}", self.name),
             threads,

@@ -1,12 +1,11 @@
 //! How an obligation is written down.
 
-use super::setting::{Setting, X};
+use super::setting::Setting;
 use super::wear::Wear;
 use crate::Refusal;
 use crate::explore::{Outcome, Returns, Side, Step};
-use crate::interpret::{Deed, Machine};
+use crate::interpret::{Deed, Machine, Neighbours};
 
-pub const X_ADDRESS: Argument = Argument::Data(X);
 /// The address of the lock or atomic under test.
 pub const SUBJECT: Argument = Argument::Subject(0);
 
@@ -30,8 +29,6 @@ pub enum Topic {
     General,
     /// That a thread which is alone can take the lock.
     FreeLock,
-    /// What the compiler did with inlined copies of other probes.
-    Inlining,
 }
 
 #[derive(Clone, PartialEq)]
@@ -146,10 +143,23 @@ pub enum Stopping {
     Unawaited,
 }
 
+/// What an obligation or a broken rule is called: its function, a colon, and a title.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Names {
+    /// As a result shows it.
+    pub own: String,
+    /// What it shares with the other cases of the same.
+    pub family: String,
+}
+
 /// A client, what must never happen to it, and what must be possible.
 pub struct Obligation {
-    /// Such as "tas: mutual exclusion".
+    /// Such as "take: mutual exclusion".
     pub name: String,
+    /// Its name without the values and the place that it is tried on, if it has those.
+    pub(crate) family: Option<String>,
+    /// Whether the project knows that it fails.
+    pub(crate) is_tolerated: bool,
     pub(crate) threads: Vec<Vec<Action>>,
     pub(crate) stopping: Stopping,
     pub(crate) setting: Setting,
@@ -175,6 +185,8 @@ impl Obligation {
     ) -> Self {
         Self {
             name,
+            family: None,
+            is_tolerated: false,
             threads,
             stopping: Stopping::Allowed(Vec::new()),
             setting: Setting::default(),
@@ -186,6 +198,10 @@ impl Obligation {
             witness_text: "does every thread get to its end",
             topic: Topic::General,
         }
+    }
+
+    pub(crate) fn names(&self) -> Names {
+        Names { own: self.name.clone(), family: self.family.as_ref().unwrap_or(&self.name).clone() }
     }
 
     pub(crate) fn may_stop(self, threads: &[usize]) -> Self {
@@ -234,6 +250,13 @@ impl Obligation {
 
     pub(crate) fn has_sections(&self) -> bool {
         self.threads.iter().flatten().any(|action| matches!(action, Action::Enter(_)))
+    }
+
+    /// herd7 has no notion of a hang, a critical section, a new thread or a neighbour.
+    pub(crate) fn suits_herd(&self) -> bool {
+        !self.has_sections()
+            && !matches!(self.stopping, Stopping::Unawaited)
+            && (self.setting.offset, self.setting.neighbours) == (0, Neighbours::Mixed)
     }
 
     pub(crate) fn symbols(&self) -> impl Iterator<Item = &str> {

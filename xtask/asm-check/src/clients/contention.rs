@@ -3,7 +3,7 @@
 //! The search itself sees to it that their critical sections are kept apart.
 
 use super::client::{Action, Obligation, Run};
-use super::locks::{self, Acquire, Lock};
+use super::locks::{self, Lock};
 use super::setting::Setting;
 use super::wear::Wear;
 use crate::explore::Side;
@@ -13,8 +13,8 @@ use crate::interpret::Neighbours;
 pub struct Ways<'a> {
     /// Each keeps all others out. The first waits, if any does.
     pub exclusive: Vec<Lock<'a>>,
-    /// Any number of threads may hold this together.
-    pub shared: Option<Lock<'a>>,
+    /// Any number of threads may hold it together in these.
+    pub shared: Vec<Lock<'a>>,
 }
 
 /// One way to take it, and what that gives.
@@ -35,16 +35,16 @@ impl<'a> Ways<'a> {
     ) -> Vec<Obligation> {
         let turns = self.turns();
         let mut all = Vec::from_iter(self.exclusive.iter().flat_map(locks::of_way));
-        for (index, (first, _)) in turns.iter().enumerate() {
-            all.extend(
-                turns[index + 1..]
-                    .iter()
-                    .flat_map(|(second, _)| locks::of_both_ways(first, second)),
-            );
+        for (index, (first, side)) in turns.iter().enumerate() {
+            let later = turns[index + 1..].iter().filter(|_| *side == Side::Exclusive);
+            all.extend(later.flat_map(|(second, _)| locks::of_both_ways(first, second)));
         }
         let waiting = Vec::from_iter(turns.iter().map(|it| it.0).filter(|lock| !lock.is_attempt()));
-        for attempt in self.exclusive.iter().filter(|lock| lock.is_attempt()) {
+        for attempt in turns.iter().map(|it| it.0).filter(|lock| lock.is_attempt()) {
             let pairs = waiting.iter().flat_map(|a| waiting.iter().map(move |b| [*a, *b]));
+            // A reader's attempt need not fail while only readers hold the lock.
+            let is_shared = |lock: &Lock| self.shared.iter().any(|it| it.name == lock.name);
+            let pairs = pairs.filter(|[holder, _]| !is_shared(attempt) || !is_shared(holder));
             all.extend(pairs.map(|others| locks::attempt_beside(attempt, others)));
         }
         all.extend(self.shared.iter().map(locks::together));
@@ -149,8 +149,7 @@ impl<'a> Ways<'a> {
         if names.iter().all(|name| *name == names[0]) {
             names.truncate(1);
         }
-        let (last, is_strong) =
-            (plans.len(), self.exclusive.iter().any(|it| it.kind == Acquire::TriesStrongly));
+        let (last, is_strong) = (plans.len(), self.exclusive.iter().any(|it| it.is_strong));
         let is_kept = move |run: &Run| run.gave_up(last) && (is_strong || !run.had_luck(last));
         let text = "every thread has freed the lock, and an attempt still fails";
         Obligation::never(format!("{}: {title}", names.join(", ")), threads, text, is_kept)

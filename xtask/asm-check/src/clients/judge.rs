@@ -184,7 +184,8 @@ impl Judge<'_, '_> {
 
     fn fail(&mut self, message: String, witness: Option<Witness>) {
         let (obligation, topic) = (self.obligation.name.clone(), self.obligation.topic);
-        self.report.failures.push(Failure { obligation, topic, message, witness });
+        let is_tolerated = self.obligation.is_tolerated && witness.is_some();
+        self.report.failures.push(Failure { obligation, topic, is_tolerated, message, witness });
     }
 }
 

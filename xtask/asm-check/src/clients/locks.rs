@@ -19,23 +19,23 @@ pub struct Lock<'a> {
     pub acquire: &'a str,
     /// How that behaves.
     pub kind: Acquire,
+    /// Whether an attempt fails only if the lock was held.
+    pub is_strong: bool,
     /// The symbol that frees it.
     pub release: &'a str,
 }
 
 /// How a lock is taken.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Acquire {
     /// It returns once it has the lock.
     Waits,
     /// The same, but where it would wait it calls something that is not followed.
     FastPath,
-    /// It returns a C `int`, which is this on success. It may fail spuriously.
+    /// It returns a C `int`, which is this on success.
     Tries(u32),
     /// The same, with a `bool`.
     TriesBool(bool),
-    /// It returns a `bool`, and fails only if the lock was held.
-    TriesStrongly,
 }
 
 impl Lock<'_> {
@@ -50,7 +50,6 @@ impl Lock<'_> {
             Acquire::Waits | Acquire::FastPath => Returns::Nothing,
             Acquire::Tries(success) => outcome(success.into(), ResultType::Int),
             Acquire::TriesBool(success) => outcome(success.into(), ResultType::Bool),
-            Acquire::TriesStrongly => outcome(1, ResultType::Bool),
         };
         call(self.acquire, &[SUBJECT, Argument::Node], returns)
     }
@@ -66,7 +65,7 @@ impl Lock<'_> {
 
 /// Everything that a lock which starts as zeros must guarantee to three threads.
 pub fn of_lock(lock: &Lock) -> Vec<Obligation> {
-    Ways { exclusive: vec![*lock], shared: None }.obligations(3, &Setting::default(), &[])
+    Ways { exclusive: vec![*lock], shared: Vec::new() }.obligations(3, &Setting::default(), &[])
 }
 
 pub(super) fn of_way(lock: &Lock) -> Vec<Obligation> {
@@ -114,9 +113,9 @@ pub(super) fn attempt_beside(attempt: &Lock, [first, second]: [&Lock; 2]) -> Obl
 }
 
 fn free_lock(lock: &Lock) -> Obligation {
-    let may_fail_spuriously = lock.kind != Acquire::TriesStrongly;
+    let may_fail_spuriously = !lock.is_strong;
     // Such as a stack protector's abort, behind a test of a global.
-    let may_leave = matches!(lock.kind, Acquire::Waits | Acquire::Tries(_) | Acquire::TriesBool(_));
+    let may_leave = lock.kind != Acquire::FastPath;
     let client = vec![vec![lock.take(), lock.give(), lock.take()]];
     let name = format!("{}: a free lock can be taken", lock.name);
     let text = "a thread that is alone cannot take it, free it and take it again";

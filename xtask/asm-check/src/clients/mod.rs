@@ -5,10 +5,7 @@ mod client;
 mod contention;
 mod fences;
 mod judge;
-mod lock_core;
-mod lock_core_atomics;
 mod locks;
-mod lw_lock;
 mod operands;
 mod program;
 mod report;
@@ -18,14 +15,14 @@ mod wear;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::atomics::{Operation, Order};
-pub use self::client::Obligation;
 pub(crate) use self::client::{Action, Argument, Run, SUBJECT, Topic, call};
+pub use self::client::{Names, Obligation};
 pub(crate) use self::contention::Ways;
 pub use self::fences::{FenceKind, of_fence};
 pub(crate) use self::judge::Judge;
-pub use self::lock_core::{lock_core_opaque, of_lock_core};
 pub use self::locks::{Acquire, Lock, of_lock};
-pub(crate) use self::operands::of_atomic;
+pub use self::operands::Accessors;
+pub(crate) use self::operands::Atomic;
 pub use self::program::of_program;
 pub use self::report::{Assumptions, Report};
 pub(crate) use self::report::{Failure, Search};
@@ -36,10 +33,10 @@ use crate::explore::{Explorer, Returns, Trace};
 use crate::image::{Code, Image, OpaqueCalls, Pc, Survey};
 use crate::interpret::{self, Machine, survey};
 use crate::isa::Op;
-use crate::{MemoryModel, Refusal, Unsupported};
+use crate::{MemoryModel, Refusal};
 
 /// What a search is given to find a violation in, if the verdict does not rest on it.
-const BRIEF_STEPS: u64 = 1 << 17;
+pub(crate) const BRIEF_STEPS: u64 = 1 << 17;
 
 /// Code, and the machine that it runs on.
 #[derive(Clone, Copy)]
@@ -75,17 +72,8 @@ impl<'a> Subject<'a> {
         Ok(Machine::new(code, self.memory_model.dependence(), feature_flags))
     }
 
-    /// Searches every execution of every obligation. Each atomic instruction must be in some.
-    pub fn check(&self, obligations: &[Obligation]) -> Report {
-        let mut report = self.search(obligations);
-        if let Some(&pc) = report.unreached.first() {
-            report.refusal =
-                Some(Refusal::Unsupported(Unsupported::Unreached, self.image.quote(pc)));
-        }
-        report
-    }
-
-    pub(crate) fn search(&self, obligations: &[Obligation]) -> Report {
+    /// Searches every execution of every obligation.
+    pub fn search(&self, obligations: &[Obligation]) -> Report {
         let mut report = Report::default();
         let machine = match self.machine(obligations) {
             Ok(machine) => machine,
@@ -93,7 +81,7 @@ impl<'a> Subject<'a> {
         };
         let (mut explorer, mut learnt) = (Explorer::new(&machine, self.effort), BTreeMap::new());
         for obligation in obligations {
-            let is_brief = obligation.is_extra || !report.is_clean();
+            let is_brief = obligation.is_extra || report.has_news();
             explorer.effort.most_steps =
                 self.effort.most_steps.min(if is_brief { BRIEF_STEPS } else { u64::MAX });
             // Clients of the same functions share much the same bytes.
@@ -129,7 +117,7 @@ impl<'a> Subject<'a> {
         }
         report.has_split_access = explorer.notes.has_pieces && !self.memory_model.has_mixed_sizes();
         (report.notes, report.loops) = (explorer.notes, explorer.knowledge.loops);
-        if report.is_clean() {
+        if !report.has_news() {
             match self.unreached(&machine, obligations, &report) {
                 Ok(unreached) => report.unreached = unreached,
                 Err(refusal) => report.refusal = Some(refusal),

@@ -1,7 +1,7 @@
 //! The values that anyone's atomic is tried on.
 
-use super::atomics::{Operation, Order, Update, WRITTEN};
-use super::client::{Action, Argument, Obligation, SUBJECT, call};
+use super::atomics::{ON_A_RETRY, Operation, Order, Update, WRITTEN};
+use super::client::{Action, Argument, Obligation, Run, SUBJECT, call};
 use super::setting::Setting;
 use crate::explore::Returns;
 use crate::isa::mask;
@@ -102,57 +102,133 @@ fn rivalry(operation: Operation) -> [Vec<u64>; 4] {
     }
 }
 
-/// Everything that `symbol` must guarantee, of an object of so many bytes.
-pub(crate) fn of_atomic(
-    (operation, symbol): (Operation, &str),
-    (bytes, order): (u32, Order),
-    setting: &Setting,
-    elsewhere: &[(String, Setting)],
-) -> Vec<Obligation> {
-    let with = |operands: &Vec<u64>| {
+/// The functions that load and store an atomic's value. Without one, a plain access does.
+#[derive(Clone, Copy, Default)]
+pub struct Accessors<'a> {
+    /// It returns the value.
+    pub read: Option<&'a str>,
+    /// It takes the new one.
+    pub write: Option<&'a str>,
+}
+
+/// An atomic whose value has so many bytes, and the places where it is tried.
+pub(crate) struct Atomic<'a> {
+    pub bytes: u32,
+    pub accessors: Accessors<'a>,
+    pub setting: &'a Setting,
+    pub elsewhere: &'a [(String, Setting)],
+}
+
+impl Atomic<'_> {
+    fn call(&self, symbol: &str, operands: &[u64], has_result: bool) -> Action {
+        let bytes = self.bytes;
         let operands = operands.iter().map(|it| Argument::Unsigned(it & mask(8 * bytes), bytes));
-        let arguments = Vec::from_iter([SUBJECT].into_iter().chain(operands));
-        call(symbol, &arguments, Returns::Unsigned(bytes))
-    };
-    let mut all = Vec::new();
-    for (index, (variant, initial, operands)) in cases(operation, 8 * bytes).into_iter().enumerate()
-    {
-        let calls = operands.each_ref().map(with);
-        let (name, read, write) =
-            (format!("{symbol}{variant}"), Action::Peek(bytes), Action::Poke(bytes, WRITTEN));
-        let (result_bits, read_bits) = (Some(8 * bytes), 8 * bytes);
-        let update = Update {
-            name,
-            operation,
-            bytes,
-            initial,
-            operands,
-            calls,
-            result_bits,
-            read_bits,
-            read,
-            write,
-        };
-        let starting = |setting: &Setting| Setting { initial: (initial, bytes), ..setting.clone() };
-        let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
-        let is_ordered = index == 0 || update.changes_nothing();
-        if is_ordered {
-            here.extend(update.ordering(order));
-        }
-        if index == 0 {
-            here.push(update.outlasts(rivalry(operation).map(|it| (with(&it), it)).into()));
-        }
-        all.extend(here.into_iter().map(|obligation| obligation.set_in(&starting(setting))));
-        if is_ordered {
-            let later = Setting { initial: (WRITTEN, bytes), ..setting.clone() };
-            let retries = update.ordering_on_retry(order, &Action::Poke(bytes, initial));
-            all.extend(retries.into_iter().map(|obligation| obligation.set_in(&later)));
-        }
-        for (place, setting) in elsewhere {
-            let moved = Update { name: format!("{}, {place}", update.name), ..update.clone() };
-            let [rivals, _] = moved.atomicity();
-            all.push(rivals.set_in(&starting(setting)));
-        }
+        let returns = if has_result { Returns::Unsigned(bytes) } else { Returns::Nothing };
+        call(symbol, &Vec::from_iter([SUBJECT].into_iter().chain(operands)), returns)
     }
-    all
+
+    fn read(&self) -> Action {
+        self.accessors.read.map_or(Action::Peek(self.bytes), |read| self.call(read, &[], true))
+    }
+
+    fn write(&self, value: u64) -> Action {
+        let plain = Action::Poke(self.bytes, value);
+        self.accessors.write.map_or(plain, |write| self.call(write, &[value], false))
+    }
+
+    fn starting(&self, value: u64, setting: &Setting) -> Setting {
+        Setting { initial: (value, self.bytes), ..setting.clone() }
+    }
+
+    /// That each moves the whole value, in one step.
+    pub fn of_accessors(&self) -> Vec<Obligation> {
+        let symbols = [self.accessors.read, self.accessors.write].into_iter().flatten();
+        let (name, bytes) = (Vec::from_iter(symbols).join(", "), self.bytes);
+        // They differ in every byte.
+        let [old, new, other] =
+            [0x1122_3344_5566_7708, 0xf1e2_d3c4_b5a6_9788, 0x99].map(|it| it & mask(8 * bytes));
+        let places = self.elsewhere.iter().map(|(place, setting)| (format!(", {place}"), setting));
+        let in_place = |(place, setting): (String, &Setting)| {
+            let never = |title, threads, text, fault: Box<dyn Fn(&Run) -> bool + Send + Sync>| {
+                let family = Some(format!("{name}: {title}"));
+                let it = Obligation::never(format!("{name}{place}: {title}"), threads, text, fault);
+                Obligation { family, ..it }.must_end().set_in(&self.starting(old, setting))
+            };
+            [
+                never(
+                    "the right value",
+                    vec![vec![self.read(), self.write(new), self.read()]],
+                    "a read does not return what was there, or a write leaves something else",
+                    Box::new(move |run| {
+                        !run.gave(0, &[old, new]) || run.last_value(bytes) != Some(new)
+                    }),
+                ),
+                never(
+                    "a read is not torn",
+                    vec![vec![self.read()], vec![self.write(new)]],
+                    "A reads neither the old value nor the new one",
+                    Box::new(move |run| !run.gave(0, &[old]) && !run.gave(0, &[new])),
+                ),
+                never(
+                    "a write is not torn",
+                    vec![vec![self.write(other)], vec![self.write(new)]],
+                    "two writes leave neither's value",
+                    Box::new(move |run| ![Some(new), Some(other)].contains(&run.last_value(bytes))),
+                ),
+            ]
+        };
+        [(String::new(), self.setting)].into_iter().chain(places).flat_map(in_place).collect()
+    }
+
+    /// Everything that `symbol` must guarantee.
+    pub fn of_update(
+        &self,
+        (operation, symbol): (Operation, &str),
+        order: Order,
+        has_result: bool,
+    ) -> Vec<Obligation> {
+        let with = |operands: &Vec<u64>| self.call(symbol, operands, has_result);
+        let (mut all, bytes) = (Vec::new(), self.bytes);
+        for (index, (variant, initial, operands)) in
+            cases(operation, 8 * bytes).into_iter().enumerate()
+        {
+            let update = Update {
+                name: format!("{symbol}{variant}"),
+                operation,
+                bytes,
+                initial,
+                calls: operands.each_ref().map(with),
+                operands,
+                has_result,
+                read: self.read(),
+                write: self.write(WRITTEN),
+            };
+            let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
+            // Only its result tells when an update that changes nothing, or tries again, took place.
+            let is_ordered = index == 0 || has_result && update.changes_nothing();
+            if is_ordered {
+                here.extend(update.ordering(order));
+            }
+            if index == 0 {
+                here.push(update.outlasts(rivalry(operation).map(|it| (with(&it), it)).into()));
+            }
+            let setting = self.starting(initial, self.setting);
+            all.extend(here.into_iter().map(|obligation| obligation.set_in(&setting)));
+            if is_ordered && has_result {
+                let later = self.starting(WRITTEN, self.setting);
+                let retries = update.ordering_on_retry(order, &self.write(initial));
+                all.extend(retries.into_iter().map(|obligation| obligation.set_in(&later)));
+            }
+            for (place, setting) in self.elsewhere {
+                let moved = Update { name: format!("{}, {place}", update.name), ..update.clone() };
+                let [rivals, _] = moved.atomicity();
+                all.push(rivals.set_in(&self.starting(initial, setting)));
+            }
+        }
+        for obligation in &mut all {
+            let title = obligation.name.rsplit(": ").next().unwrap_or_default();
+            obligation.family = Some(format!("{symbol}: {}", title.trim_end_matches(ON_A_RETRY)));
+        }
+        all
+    }
 }

@@ -12,6 +12,8 @@ use crate::{Refusal, explore};
 pub(crate) struct Failure {
     pub obligation: String,
     pub topic: Topic,
+    /// Whether the project knows of it.
+    pub is_tolerated: bool,
     pub message: String,
     /// Absent if the trouble is that nothing can happen at all.
     pub witness: Option<explore::Witness>,
@@ -57,14 +59,14 @@ pub(crate) struct Search {
 pub struct Assumptions {
     /// The functions that were called and not followed, and so gave no ordering.
     pub opaque: BTreeSet<String>,
+    /// Those at which a thread was left, so that what follows is not judged.
+    pub slow_paths: BTreeSet<String>,
     /// Those that are in no file, and were taken to keep their contracts.
     pub contracts: BTreeSet<String>,
     /// The writable variables that were taken to start as the file has them.
     pub globals: BTreeSet<String>,
     /// Those that were taken to say what the CPU has, and were tried both ways.
     pub features: BTreeSet<String>,
-    /// The functions with an atomic instruction that no client got to.
-    pub unreached: BTreeSet<String>,
     /// The obligations that were searched only in part, and that the verdict does not rest on.
     pub unfinished: BTreeSet<String>,
     /// What the search itself took for granted, in words.
@@ -77,11 +79,19 @@ impl Report {
         self.failures.is_empty() && self.faults.is_empty() && self.refusal.is_none()
     }
 
+    /// Whether anything is amiss, other than what the project knows of.
+    pub(crate) fn has_news(&self) -> bool {
+        self.failures.iter().any(|failure| !failure.is_tolerated)
+            || !self.faults.is_empty()
+            || self.refusal.is_some()
+    }
+
     pub(crate) fn assumptions(&self, image: &Image) -> Assumptions {
         let mut named = Assumptions::default();
         for assumption in &self.notes.assumptions {
             match assumption {
                 Assumption::Opaque(name) => named.opaque.insert(name.clone()),
+                Assumption::SlowPath(name) => named.slow_paths.insert(name.clone()),
                 Assumption::Contract(name) => named.contracts.insert(name.clone()),
                 Assumption::Global(address) => {
                     named.globals.insert(match image.variable_at(*address, false) {
@@ -100,7 +110,6 @@ impl Report {
             self.notes.executed.iter().map(|pc| pc.pointer()).filter(|&at| image.is_supplied(at));
         named.contracts.extend(helpers.map(|address| image.function_name(address)));
         named.unfinished.extend(self.unfinished.iter().map(|name| format!("\"{name}\"")));
-        named.unreached.extend(self.unreached.iter().map(|&pc| image.quote(pc).function));
         named.bounds.extend(self.has_cut_wait.then(|| format!(
             "a wait that changes the lock and changes it back does so at most {} times where another thread sees it",
             explore::CANCELLING_ROUNDS + 1

@@ -144,6 +144,22 @@ impl Counterexample {
         self.waits.iter().cloned().chain(advice).collect()
     }
 
+    /// What would mend it, if a barrier would.
+    pub fn mend(&self) -> Option<&Mend> {
+        self.edges_of(EdgeKind::Missing).find_map(|edge| edge.mend.as_ref())
+    }
+
+    /// The step to look at first: the one that lacks a barrier, or else where a thread stopped, or
+    /// else the last store.
+    pub fn culprit(&self) -> Option<&Node> {
+        let has_line = |node: &&Node| node.line.is_some();
+        let lacking = self.mend().and_then(|mend| self.node(mend.beside.as_ref()?));
+        let stopped = || self.threads.iter().filter_map(|nodes| nodes.last()).rfind(has_line);
+        let placed = || self.threads.iter().flatten().filter(has_line);
+        let stored = || placed().rfind(|node| node.access == Some(AccessKind::Store));
+        lacking.or_else(stopped).or_else(stored).or_else(|| placed().next_back())
+    }
+
     fn edges_of(&self, kind: EdgeKind) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(move |edge| edge.kind == kind)
     }

@@ -45,7 +45,7 @@ pub struct Verdict {
 }
 
 /// Why the obligations are not known to hold, though no execution breaks one.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Doubt {
     /// Some could not be searched.
     #[error(transparent)]
@@ -59,39 +59,35 @@ pub enum Doubt {
 }
 
 impl Verdict {
-    /// A violation that an execution shows stands, whatever else could not be done.
+    /// A new violation that an execution shows stands, whatever else could not be done. An
+    /// obligation that held vacuously shows that the code was not understood, not that it is wrong.
     /// With `rules`, a mend is one that their CPU can run.
     pub fn of(
         subject: &Subject,
         rules: Option<&Rules>,
         obligations: usize,
-        report: Report,
+        report: &Report,
     ) -> Self {
-        let (assumptions, progress) = (report.assumptions(subject.image), report.progress);
-        let is_shown = report.failures.iter().any(|failure| failure.witness.is_some());
-        let explain = |Failure { obligation, message, witness, .. }| {
-            let counterexample =
-                witness.and_then(|witness| narrate::counterexample(subject, rules, &witness));
-            Violation { obligation, message, counterexample }
+        let explain = |Failure { obligation, message, witness, .. }: &Failure| Violation {
+            obligation: obligation.clone(),
+            message: message.clone(),
+            counterexample: (witness.as_ref())
+                .and_then(|witness| narrate::counterexample(subject, rules, witness)),
         };
-        let violations = match report.refusal {
-            _ if !is_shown && !report.faults.is_empty() => Err(Doubt::Faulty),
-            Some(refusal) if !is_shown => Err(Doubt::Refused(refusal)),
-            _ => Ok(report.failures.into_iter().map(explain).collect()),
+        let (shown, vacuous): (Vec<_>, Vec<_>) =
+            report.failures.iter().partition(|failure| failure.witness.is_some());
+        let violations = match (&report.refusal, vacuous.first()) {
+            _ if shown.iter().any(|failure| !failure.is_tolerated) => Ok(shown),
+            _ if !report.faults.is_empty() => Err(Doubt::Faulty),
+            (Some(refusal), _) => Err(Doubt::Refused(refusal.clone())),
+            (None, Some(first)) => Err(Doubt::Vacuous(explain(first))),
+            (None, None) => Ok(shown),
         };
-        Self { obligations, violations, progress, assumptions }
-    }
-
-    /// With only the violations that an execution shows. If there are just others, it is in doubt.
-    pub(crate) fn doubting_the_vacuous(self) -> Self {
-        let shown = |all: Vec<Violation>| {
-            let (shown, vacuous): (Vec<_>, Vec<_>) =
-                all.into_iter().partition(|v| v.counterexample.is_some());
-            match vacuous.into_iter().next() {
-                Some(first) if shown.is_empty() => Err(Doubt::Vacuous(first)),
-                _ => Ok(shown),
-            }
-        };
-        Self { violations: self.violations.and_then(shown), ..self }
+        Self {
+            obligations,
+            violations: violations.map(|all| all.into_iter().map(explain).collect()),
+            progress: report.progress,
+            assumptions: report.assumptions(subject.image),
+        }
     }
 }

@@ -82,11 +82,6 @@ impl Trace {
             _ => None,
         })
     }
-
-    /// What it loaded, or stored.
-    pub fn values(&self, is_store: bool) -> impl Iterator<Item = u64> {
-        self.transfers().filter(move |it| it.event().is_store == is_store).map(|it| it.value.bits)
-    }
 }
 
 impl<'t> Outcome<'_, 't> {

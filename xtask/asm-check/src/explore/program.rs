@@ -107,9 +107,3 @@ pub enum Returns {
         skips: usize,
     },
 }
-
-impl Returns {
-    pub fn success(success: u64, of: ResultType) -> Self {
-        Self::Outcome { success, of, skips: usize::MAX }
-    }
-}

@@ -1,12 +1,13 @@
 //! The line of source that an instruction came from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use addr2line::gimli::{Dwarf, EndianSlice, RunTimeEndian, SectionId};
 use addr2line::{Context, Location};
 
 use super::{Image, Pc};
-use crate::Instruction;
+
+pub type SourceNames = Box<dyn Fn(&Path) -> PathBuf + Send + Sync>;
 
 impl Image {
     /// As `file.c:12`, if the file says. The path is relative if it is under the compiler's folder.
@@ -35,13 +36,22 @@ impl Image {
 
         let unit = context.find_dwarf_and_unit(address).skip_all_loads();
         let folder = unit.and_then(|unit| unit.comp_dir?.to_string().ok()).unwrap_or("");
-        let path = Path::new(file).strip_prefix(folder).unwrap_or(Path::new(file));
+        let file = Path::new(file);
+        let path = match &self.source_names {
+            Some(name) => name(file),
+            None => file.strip_prefix(folder).unwrap_or(file).to_owned(),
+        };
         Some(format!("{}:{line}", path.display()))
     }
 
-    /// Where one of its instructions came from, as `file.c:12`, if the file says.
-    pub fn source_line_of(&self, instruction: &Instruction) -> Option<String> {
-        self.source_line(Pc::at(instruction.address))
+    /// With `name` to say what each source file is called, given the path that the compiler saw.
+    pub fn naming_sources(self, name: SourceNames) -> Self {
+        Self { source_names: Some(name), ..self }
+    }
+
+    /// Where the instruction at `address` came from, as `file.c:12`, if the file says.
+    pub fn source_line_at(&self, address: u64) -> Option<String> {
+        self.source_line(Pc::at(address))
     }
 }
 

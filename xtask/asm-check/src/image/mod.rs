@@ -81,6 +81,7 @@ pub struct Image {
     outside: Outside,
     members: Members,
     debug: DebugInfo,
+    source_names: Option<lines::SourceNames>,
     instructions: FrozenMap<Pc, Box<Placed>>,
     objdump: Option<Box<dyn Disassembler>>,
 }
@@ -121,6 +122,7 @@ impl Image {
             outside,
             members: Members::new(&units),
             debug: DebugInfo { files, parts },
+            source_names: None,
             instructions: FrozenMap::new(),
             objdump: Some(objdump),
         };
@@ -159,6 +161,7 @@ impl Image {
             outside: Outside::new(2 * TEXT_START, 0, Some(architecture)),
             members: Members::default(),
             debug: DebugInfo::default(),
+            source_names: None,
             instructions: FrozenMap::new(),
             objdump: None,
         };

@@ -26,10 +26,10 @@ mod tests {
     #[test]
     fn both_manglings_give_the_same_short_name() {
         for symbol in [
-            "_ZN9lock_core13raw_spin_lock11RawSpinLock14lock_contended17h4c982e27fd6bd76eE",
-            "_RNvMNtCseZfCL9fvjZP_9lock_core13raw_spin_lockNtB2_11RawSpinLock14lock_contended",
+            "_ZN9some_lock13raw_spin_lock11TicketQueue14wait_your_turn17h4c982e27fd6bd76eE",
+            "_RNvMNtCseZfCL9fvjZP_9some_lock13raw_spin_lockNtB2_11TicketQueue14wait_your_turn",
         ] {
-            assert_eq!(readable_name(symbol), "RawSpinLock::lock_contended");
+            assert_eq!(readable_name(symbol), "TicketQueue::wait_your_turn");
         }
         assert_eq!(readable_name("pthread_spin_lock"), "pthread_spin_lock");
     }

@@ -65,6 +65,13 @@ impl Image {
         places.iter().zip(&ranges).map(number).collect()
     }
 
+    /// The address of each line that [`render`](Self::render) shows of the function at `entry`.
+    pub(crate) fn line_addresses(&self, entry: Pc) -> Result<Vec<u64>, Refusal> {
+        let body = self.body_around(entry);
+        let lines = self.lines(&body, &self.unlinked(std::slice::from_ref(&body))?)?;
+        Ok(lines.iter().map(|line| line.address).collect())
+    }
+
     /// One instruction that has been reached, with the labels of its function.
     pub(crate) fn quote(&self, pc: Pc) -> Quote {
         let (address, body) = (self.address_of(pc.pointer()), self.body_around(pc));

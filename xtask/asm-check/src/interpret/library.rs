@@ -145,7 +145,9 @@ pub fn may_return(function: &str) -> bool {
 
 impl<W: World> Stepper<'_, W> {
     pub(super) fn skip(&mut self, name: &str, opaque: Opaque) -> Result<(), Halt> {
-        self.world.assume(Assumption::Opaque(name.to_owned()));
+        let named =
+            if opaque == Opaque::Leaves { Assumption::SlowPath } else { Assumption::Opaque };
+        self.world.assume(named(name.to_owned()));
         match opaque {
             Opaque::Leaves => return Err(Halt::Left),
             Opaque::Aborts => return Err(self.fault(Fault::Crash)),

@@ -91,6 +91,8 @@ pub(crate) struct Machine<'a> {
 pub(crate) enum Assumption {
     /// A function was not followed, and gave no ordering.
     Opaque(String),
+    /// A function at which the thread is left.
+    SlowPath(String),
     /// A function that is in no file kept its contract.
     Contract(String),
     /// A writable global started as the file has it.

@@ -9,8 +9,10 @@ use std::fmt::Write;
 use std::sync::Mutex;
 
 use super::dialect::Dialect;
-use crate::clients::{Judge, Obligation, Report, Run, Subject};
+use crate::audit::{Audit, Check};
+use crate::clients::{Judge, Report, Run, Subject};
 use crate::explore::{Axioms, Doing, Explorer, Program, Trace, Transfer};
+use crate::image::Image;
 use crate::interpret::Passage;
 use crate::memory_model::{Event, Marks, members};
 use crate::{MemoryModel, Refusal};
@@ -18,13 +20,15 @@ use crate::{MemoryModel, Refusal};
 /// Names and texts: each obligation's shortest faulty path, and its longest if that differs. One
 /// with no faulty path at all, whatever the machine reorders, has no test.
 pub fn export(
-    subject: &Subject,
-    obligations: &[Obligation],
+    image: &Image,
+    memory_model: MemoryModel,
+    (check, Audit { obligations, .. }): (&Check, &Audit),
 ) -> Result<Vec<(String, String)>, Refusal> {
+    let opaque = &|name: &str| check.treatment(image, name);
+    let subject = &Subject::new(image, memory_model, opaque);
     let (machine, mut tests) = (subject.machine(obligations)?, Vec::new());
     let (explorer, report) = (&mut Explorer::new(&machine, subject.effort), &mut Report::default());
-    // herd7 has no notion of a hang, or of a critical section.
-    for obligation in obligations.iter().filter(|obligation| !obligation.has_sections()) {
+    for obligation in obligations.iter().filter(|obligation| obligation.suits_herd()) {
         let words: Vec<_> =
             obligation.name.split([' ', ':', ',']).filter(|word| !word.is_empty()).collect();
         explorer.knowledge.sharing = Default::default();

@@ -39,7 +39,7 @@ pub struct DebugSpill {
 }
 
 impl DebugSpill {
-    /// Whether it describes `finding`. Nothing in lock-core's own functions is ever covered.
+    /// Whether it describes `finding`. Nothing in a project's own functions is ever covered.
     pub fn covers(&self, finding: &Finding) -> bool {
         let name = finding.function.strip_prefix("core::");
         name.is_some_and(|name| name.starts_with(&self.function))
@@ -47,13 +47,13 @@ impl DebugSpill {
     }
 }
 
-/// The shape of the attempt inside the wait loop.
+/// What an attempt to take a lock does first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum TasSpin {
+pub enum Shape {
     /// A plain load first, and no write to a held lock.
     ReadFirst,
-    /// The same as TAS.
+    /// Its atomic instruction.
     Plain,
 }
 

@@ -2,17 +2,20 @@
 
 use std::fmt;
 
-use crate::Lack;
+use crate::clients::Names;
 use crate::image::{Image, Pc};
 use crate::interpret::Fault;
+use crate::{Lack, Refusal};
 
 /// A broken rule.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     /// Where.
     pub function: String,
     /// The one at fault, unless it is the whole function.
     pub instruction: Option<String>,
+    /// That instruction's, or the function's.
+    pub address: u64,
     /// What is wrong, and why it matters.
     pub rule: Rule,
 }
@@ -51,7 +54,7 @@ pub enum Rule {
     Missing { pattern: String, reason: String },
     #[error("must go straight to the atomic instruction, and does not")]
     NotStraight,
-    #[error("must start with a plain read, as the row says, and does not")]
+    #[error("must start with a plain read, and does not")]
     NoReadFirst,
     #[error("goes on to write a lock that it has read as held")]
     WritesHeldLock,
@@ -85,7 +88,27 @@ pub enum Intruder {
 impl Finding {
     pub(super) fn at(image: &Image, pc: Pc, rule: Rule) -> Self {
         let quote = image.quote(pc);
-        Self { function: quote.function, instruction: Some(quote.instruction), rule }
+        Self {
+            function: quote.function,
+            instruction: Some(quote.instruction),
+            address: quote.address,
+            rule,
+        }
+    }
+
+    pub(super) fn of_function(image: &Image, symbol: &str, rule: Rule) -> Result<Self, Refusal> {
+        let address = image.address_of(image.entries(&[symbol])?[0].pointer());
+        Ok(Self { function: symbol.to_owned(), instruction: None, address, rule })
+    }
+
+    /// The same rule, broken with the same mnemonic in the same function, is of one family.
+    pub fn names(&self) -> Names {
+        let own = self.to_string();
+        let family = match self.instruction.as_ref().and_then(|text| text.split(' ').next()) {
+            Some(mnemonic) => format!("{}: `{mnemonic}`: {}", self.function, self.rule),
+            None => own.clone(),
+        };
+        Names { own, family }
     }
 }
 

@@ -8,15 +8,15 @@ mod shape;
 
 use std::collections::BTreeSet;
 
-pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, TasSpin};
+pub use self::declared::{DebugSpill, Forbidden, Pattern, Required, Shape};
 use self::exclusive_pairs::Pairs;
 pub use self::finding::{Finding, Intruder, Rule};
-pub use self::shape::of_attempts;
+pub(crate) use self::shape::of_attempt;
 use crate::clients::{Report, Subject};
 use crate::image::{Code, Flow, Image, OpaqueCalls, Pc, Survey, Sweep};
 use crate::interpret::{self, Fault, survey};
 use crate::isa::{Expr, Op};
-use crate::{Cpu, Instruction, InstructionSet, Lack, Refusal, Unsupported, probes};
+use crate::{Cpu, Instruction, InstructionSet, Lack, Refusal, Unsupported};
 
 /// The rules of one CPU.
 #[derive(Clone, Copy)]
@@ -29,19 +29,21 @@ pub struct Rules<'a> {
     pub cpu: Option<&'static Cpu>,
     /// What it must not be given all the same.
     pub forbidden: &'a [Forbidden],
-    /// Whether a pair may hold what its manual allows and lock-core avoids: a fence, which has been
-    /// reported to livelock, or what is likely to be a slip.
+    /// Whether a pair may hold what its manual allows and careful code avoids: a fence, which has
+    /// been reported to livelock, or what is likely to be a slip.
     pub is_lenient: bool,
 }
 
 /// What a scan looked at and found.
 pub struct Scan {
-    /// How many instructions.
-    pub instructions: usize,
+    /// Of the instructions.
+    pub addresses: BTreeSet<u64>,
     /// In the order of their addresses.
     pub findings: Vec<Finding>,
     /// The functions that are called, are in no file, and have no known contract.
     pub unknown_calls: Vec<String>,
+    /// Why there may be more findings. Without any, the scan is refused instead.
+    pub doubt: Option<Refusal>,
 }
 
 impl Rules<'_> {
@@ -65,9 +67,8 @@ impl Rules<'_> {
         let (code, entries) =
             (Code::new(subject.image, subject.opaque)?, subject.image.entries(symbols)?);
         // Only a whole search shows that nothing can change a setting.
-        let settled = &|pc| {
-            if report.refusal.is_none() { report.notes.settled(pc) } else { Default::default() }
-        };
+        let is_whole = report.refusal.is_none() && report.failures.iter().all(|f| !f.is_tolerated);
+        let settled = &|pc| if is_whole { report.notes.settled(pc) } else { Default::default() };
         let survey = Survey { settled, ..survey(&code) };
         let mut flow = survey.from(entries.clone())?;
         // Such as a function that is called through a variable.
@@ -135,11 +136,10 @@ impl Rules<'_> {
                 findings.push(Finding::at(code.image, *pc, rule.clone()));
             }
         }
-        let unknown_calls =
-            flow.outside.iter().filter(|name| !interpret::is_known(name)).cloned().collect();
+        let addresses = flow.reached().map(Pc::pointer).collect();
         match refusal {
             Some(refusal) if findings.is_empty() => Err(refusal),
-            _ => Ok(Scan { instructions: flow.successors.len(), findings, unknown_calls }),
+            doubt => Ok(Scan { addresses, findings, unknown_calls: unknown_in(flow), doubt }),
         }
     }
 }
@@ -177,15 +177,25 @@ pub fn faults(image: &Image, report: &Report) -> Vec<Finding> {
         .collect()
 }
 
-/// The instructions that lock-core's probes must contain and do not.
-pub fn missing(image: &Image, required: &[Required]) -> Result<Vec<Finding>, Refusal> {
-    let mut findings = Vec::new();
-    for Required { probe, instruction: pattern, reason } in required {
-        let function = probes::symbol(probe);
-        if !image.instructions_of(&function)?.into_iter().any(|found| pattern.matches(found)) {
-            let rule = Rule::Missing { pattern: pattern.to_string(), reason: reason.clone() };
-            findings.push(Finding { function, instruction: None, rule });
-        }
-    }
-    Ok(findings)
+fn unknown_in(flow: &Flow) -> Vec<String> {
+    flow.outside.iter().filter(|name| !interpret::is_known(name)).cloned().collect()
+}
+
+pub(crate) fn unknown_calls(
+    image: &Image,
+    opaque: OpaqueCalls,
+    symbols: &[&str],
+) -> Result<Vec<String>, Refusal> {
+    Ok(unknown_in(&survey(&Code::new(image, opaque)?).from(image.entries(symbols)?)?))
+}
+
+/// That the function `symbol` lacks the instruction that it must contain, if it does.
+pub fn missing(
+    image: &Image,
+    symbol: &str,
+    Required { instruction: pattern, reason, .. }: &Required,
+) -> Result<Option<Finding>, Refusal> {
+    let is_there = image.instructions_of(symbol)?.into_iter().any(|found| pattern.matches(found));
+    let rule = Rule::Missing { pattern: pattern.to_string(), reason: reason.clone() };
+    (!is_there).then(|| Finding::of_function(image, symbol, rule)).transpose()
 }

@@ -67,11 +67,17 @@ fn violations(take: &str) -> usize {
     let source = format!("take: {take}; give: mov r1, #0; dmb ish; str r1, [r0]; bx lr");
     let image = &Image::from_text(Arm, false, &source);
     let subject = Subject::new(image, Armv7, &|_| None);
-    let lock = Lock { name: "it", acquire: "take", kind: Acquire::Waits, release: "give" };
+    let lock = Lock {
+        name: "it",
+        acquire: "take",
+        kind: Acquire::Waits,
+        is_strong: false,
+        release: "give",
+    };
     let obligations = of_lock(&lock);
-    let report = subject.check(&obligations);
+    let report = subject.search(&obligations);
     assert!(rules::faults(image, &report).is_empty(), "{take}");
-    let violations = Verdict::of(&subject, None, obligations.len(), report).violations;
+    let violations = Verdict::of(&subject, None, obligations.len(), &report).violations;
     violations.unwrap_or_else(|doubt| panic!("{take}: {doubt}")).len()
 }
 

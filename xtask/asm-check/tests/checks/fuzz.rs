@@ -77,7 +77,7 @@ proptest! {
             let (image, cpu) = (Image::from_text(instruction_set, true, &text), instruction_set.cpus().first());
             let rules = Rules { instruction_set, oldest_cpu: "", cpu, forbidden: &[], is_lenient: false };
             let subject = Subject::new(&image, MemoryModel::Tso, &|_| None);
-            let _verdicts = (rules.scan_all(&image, &|_| None), subject.check(&of_fence("it", "it", FenceKind::Read)));
+            let _verdicts = (rules.scan_all(&image, &|_| None), subject.search(&of_fence("it", "it", FenceKind::Read)));
         }
     }
 }

@@ -9,10 +9,10 @@ const LAYERS: [&str; 8] = [
     "memory_model",
     "isa",
     "image",
-    "interpret probes",
+    "interpret",
     "explore",
     "clients",
-    "audit explain litmus mutate rules",
+    "audit explain listing litmus mutate rules",
 ];
 
 /// What `lib.rs` exports under the crate's own name, by its module.

@@ -4,13 +4,14 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use asm_check::audit::Check;
 use asm_check::clients::{Acquire, FenceKind, Lock, Obligation, Subject, of_fence, of_lock};
 use asm_check::explain::Verdict;
 use asm_check::image::{Image, Opaque};
 use asm_check::rules;
 use asm_check::{InstructionSet, InstructionSet::*, MemoryModel, MemoryModel::*};
 
-use crate::auditing::HANG;
+use crate::auditing::{HANG, any_cpu, expect, lock_check, said};
 
 type Machine = (InstructionSet, MemoryModel);
 
@@ -24,17 +25,21 @@ fn check(
     let opaque = &|name: &str| (name == "nap").then_some(Opaque::Returns);
     let image = &Image::from_text(instruction_set, is_big_endian, source);
     let subject = Subject::new(image, memory_model, opaque);
-    let report = subject.check(obligations);
+    let report = subject.search(obligations);
     let faults: String =
         rules::faults(image, &report).iter().map(|f| format!("fault: {f}\n")).collect();
-    match Verdict::of(&subject, None, obligations.len(), report).violations {
+    match Verdict::of(&subject, None, obligations.len(), &report).violations {
         Ok(violations) => faults + &violations.iter().map(ToString::to_string).collect::<String>(),
         Err(doubt) => format!("{faults}refused: {doubt}"),
     }
 }
 
 fn check_lock(machine: Machine, source: &str, kind: Acquire) -> String {
-    check(machine, source, &of_lock(&Lock { name: "it", acquire: "take", kind, release: "give" }))
+    check(
+        machine,
+        source,
+        &of_lock(&Lock { name: "it", acquire: "take", kind, is_strong: false, release: "give" }),
+    )
 }
 
 #[track_caller]
@@ -175,10 +180,8 @@ fn a_failed_attempt_must_not_free_the_lock() {
 fn only_a_weak_attempt_may_fail_spuriously() {
     let source = "take: mov w9, #0x1; ldaxr w8, [x0]; cbnz w8, @1; stxr w8, w9, [x0]; 1: eor w0, w8, #0x1; ret; give: stlr wzr, [x0]; ret";
     assert_eq!(check_lock((AArch64, Armv8), source, Acquire::Tries(1)), "");
-    assert!(
-        check_lock((AArch64, Armv8), source, Acquire::TriesStrongly)
-            .contains("a free lock can be taken")
-    );
+    let strong = Check { is_strong: true, ..lock_check(Acquire::Tries(1)) };
+    expect(said(&any_cpu(AArch64), source, &strong), "a free lock can be taken");
 }
 
 #[test]

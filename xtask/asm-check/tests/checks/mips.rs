@@ -70,7 +70,7 @@ fn a_lighter_sync_orders_only_what_its_type_says() {
         let holds = |kind| {
             let obligations = of_fence("it", "it", kind);
             let verdict =
-                Verdict::of(&subject, None, obligations.len(), subject.check(&obligations));
+                Verdict::of(&subject, None, obligations.len(), &subject.search(&obligations));
             verdict.violations.is_ok_and(|violations| violations.is_empty())
         };
         assert_eq!(

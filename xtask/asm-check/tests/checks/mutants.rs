@@ -17,7 +17,13 @@ fn survivors(missed: &str) -> Result<Vec<String>, Error> {
          deep: bl @deep; ret"
     );
     let image = Image::from_text(AArch64, false, &source);
-    let lock = Lock { name: "it", acquire: "take", kind: Acquire::Waits, release: "give" };
+    let lock = Lock {
+        name: "it",
+        acquire: "take",
+        kind: Acquire::Waits,
+        is_strong: false,
+        release: "give",
+    };
     let mut obligations = of_lock(&lock);
     obligations.truncate(7);
     let all = mutants(&Subject::new(&image, Armv8, &|_| None), &obligations, &any_cpu(AArch64))?;

@@ -18,7 +18,7 @@ fn program([worker, beside, after]: [&str; 3], changes: &[Change]) {
          mov w0, #0x0; ldp x19, x30, [sp], #32; ret; 9: bl @__assert_fail;
          worker: stp x19, x30, [sp, #-32]!; mov x19, x0; {worker}; ldp x19, x30, [sp], #32; ret"
     );
-    sound_until(AArch64, &Check { program: Some("main"), ..Check::default() }, &source, changes);
+    sound_until(AArch64, &Check { programs: vec!["main"], ..Check::default() }, &source, changes);
 }
 
 #[test]

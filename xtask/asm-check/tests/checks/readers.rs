@@ -16,7 +16,11 @@ const SOURCE: &str = "
 
 #[track_caller]
 fn with(changes: &[Change]) {
-    let check = Check { shared: Some(("share", "unshare")), ..lock_check(Waits) };
+    let check = Check {
+        shared_acquires: vec![("share", Waits)],
+        shared_release: Some("unshare"),
+        ..lock_check(Waits)
+    };
     sound_until(AArch64, &check, SOURCE, changes);
 }
 
@@ -59,7 +63,11 @@ fn a_writer_that_leaves_must_wake_every_reader() {
          3: add w9, w2, #0x2; mov w8, w2; casa w8, w9, [x6]; cmp w8, w2; b.ne @2; ret;
          unshare: mov w9, #0xfffffffe; ldaddl w9, w8, [x0]; mov x2, #0x1; {wake}"
     );
-    let check = Check { shared: Some(("share", "unshare")), ..lock_check(Waits) };
+    let check = Check {
+        shared_acquires: vec![("share", Waits)],
+        shared_release: Some("unshare"),
+        ..lock_check(Waits)
+    };
     let one = ("#0x7fff", "#0x1", "the writer has left, and a reader still waits");
     sound_until(AArch64, &check, &source, &[one]);
 }
@@ -76,7 +84,12 @@ fn a_reader_comes_back_with_what_it_left_in_its_node() {
             "unshare: mov w9, #0xfffffffe",
             "unshare: mov w6, #0x2; str w6, [x1]; ldr w6, [x1, #4]; mov w9, #0xfffffffe",
         );
-    let check = Check { shared: Some(("share", "unshare")), node: Some(8), ..lock_check(Waits) };
+    let check = Check {
+        shared_acquires: vec![("share", Waits)],
+        shared_release: Some("unshare"),
+        node: Some(8),
+        ..lock_check(Waits)
+    };
     let stale = ("ldaddl", "sub w9, w9, w6; ldaddl", "share, share, take: taken again");
     sound_until(AArch64, &check, &source, &[stale]);
 }

@@ -69,7 +69,7 @@ fn lines(image: &Image, function: &str, only_barriers: bool) -> BTreeSet<Option<
     let set = image.header().instruction_set().unwrap();
     let all = image.instructions_of(function).unwrap_or_default().into_iter();
     let chosen = all.filter(|instruction| !only_barriers || set.is_ordering(&instruction.text));
-    chosen.map(|instruction| image.source_line_of(instruction)).collect()
+    chosen.map(|instruction| image.source_line_at(instruction.address)).collect()
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn missing_or_damaged_information_may_lose_a_line_but_never_panics() {
         let (whole, mut random) = (bench.read("second.o").unwrap(), Random::seeded());
         let intact = bench.load(&["second.o"]).unwrap();
         let instruction = intact.instructions_of("from_own_header").unwrap()[0];
-        assert!(intact.source_line_of(instruction).is_some(), "{}", target.name);
+        assert!(intact.source_line_at(instruction.address).is_some(), "{}", target.name);
         let is_lost = |_: &u32| {
             let mut bytes = whole.clone();
             for _ in 0..4 {
@@ -123,7 +123,7 @@ fn missing_or_damaged_information_may_lose_a_line_but_never_panics() {
             bench.write("damaged.o", bytes);
             bench
                 .load(&["damaged.o"])
-                .is_ok_and(|image| image.source_line_of(instruction).is_none())
+                .is_ok_and(|image| image.source_line_at(instruction.address).is_none())
         };
         assert!((0..500).filter(is_lost).count() > 0, "{}", target.name);
     }

@@ -1,42 +1,20 @@
 //! What a reviewer must see even when every stage is green, because the author has blessed it.
 
 mod assembly;
-mod git;
-mod row_file;
+mod settings;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use lock_targets::Stage;
 use serde::Serialize;
 
-use self::git::Commit;
-use crate::checkout::Checkout;
 use crate::files::{self, TEXT_LIMIT};
-use crate::results::{Results, RowResult};
+use crate::project::{Project, Recipe, SURVIVORS, rows};
+use crate::stages::results::{Results, RowResult};
 use crate::stages::snapshot;
-
-/// Everything that decides what is checked, but for the rows.
-const CHECKER: [&str; 17] = [
-    ".cargo",
-    ".ci",
-    ".github",
-    "Cargo.lock",
-    "Cargo.toml",
-    "Cross.toml",
-    "lock-core/Cargo.toml",
-    "lock-core/build.rs",
-    "lock-core/loom",
-    "lock-core/probes",
-    "lock-core/tests",
-    "rust-toolchain.toml",
-    "targets/Cargo.toml",
-    "targets/build.rs",
-    "targets/src",
-    "targets/tests",
-    "xtask",
-];
+use crate::tools::git::Commit;
 
 #[derive(Default, Serialize)]
 pub struct Review {
@@ -62,29 +40,39 @@ pub struct Change {
     pub diff: String,
 }
 
-/// One row's files: its `target.toml`, and its snapshots' text by probe.
+/// One row's files.
 #[derive(Default)]
 struct RowFiles {
-    settings: Option<String>,
+    /// Text by file name.
+    settings: BTreeMap<&'static str, String>,
+    /// The snapshots' text by function.
     assembly: BTreeMap<String, String>,
 }
 
 impl Review {
-    pub fn since(base: &str, checkout: &Checkout, results: &Results) -> Result<Self> {
-        let commit = Commit::resolve(&checkout.root, base)?;
-        let before = row_files(commit.files("targets")?, |path| commit.read(path))?;
-        let read = |path: &str| files::read_text(&checkout.root.join(path), TEXT_LIMIT);
-        let today = row_files(files::list(&checkout.root, "targets")?, read)?;
+    pub fn since(base: &str, project: &Project, results: &Results) -> Result<Self> {
+        let commit = Commit::resolve(&project.root, base)?;
+        let before = row_files(project, |it| commit.files(it), |it| commit.read(it))?;
+        let read = |path: &Path| files::read_text(&project.root.join(path), TEXT_LIMIT);
+        let today = row_files(project, |it| files::list(&project.root, it), read)?;
 
-        let checker_edits = commit.edited_since(&CHECKER)?;
+        let checker_edits = commit.edited_since(&checker(project))?;
         let mut review = Self { base: base.to_owned(), checker_edits, ..Self::default() };
+        if !commit.files(&project.manifest)?.is_empty() {
+            let (name, old) = (project.manifest.to_string_lossy(), commit.read(&project.manifest)?);
+            for how in settings::loosenings(&name, &old, &project.text) {
+                review.loosen("the project", how);
+            }
+        }
         review.new_rows = today.keys().filter(|row| !before.contains_key(*row)).cloned().collect();
         for (name, old) in &before {
+            let Some(new) = today.get(name) else {
+                review.loosen(name, "the row is removed".to_owned());
+                continue;
+            };
+            review.compare_settings(name, old, new);
             let result = results.rows.iter().find(|row| row.name == *name);
-            match today.get(name) {
-                Some(new) => review.compare(name, old, new, result),
-                None => review.loosen(name, "the row is removed".to_owned()),
-            }
+            review.compare_code(project, name, [old, new], result);
         }
         review.group_rows();
         Ok(review)
@@ -101,20 +89,41 @@ impl Review {
         self.loosened.entry(how).or_default().push(row.to_owned());
     }
 
-    fn compare(&mut self, row: &str, old: &RowFiles, new: &RowFiles, result: Option<&RowResult>) {
-        let [old_settings, new_settings] = [old, new].map(|files| files.settings.as_deref());
-        for how in row_file::loosenings(old_settings.unwrap_or(""), new_settings.unwrap_or("")) {
-            self.loosen(row, how);
+    fn compare_settings(&mut self, row: &str, old: &RowFiles, new: &RowFiles) {
+        for (file, before) in &old.settings {
+            match new.settings.get(file) {
+                None => self.loosen(row, format!("{file} is removed")),
+                Some(after) => {
+                    settings::loosenings(file, before, after)
+                        .into_iter()
+                        .for_each(|how| self.loosen(row, how));
+                }
+            }
         }
+    }
+
+    fn compare_code(
+        &mut self,
+        project: &Project,
+        row: &str,
+        [old, new]: [&RowFiles; 2],
+        result: Option<&RowResult>,
+    ) {
         // What was built, if that is known: the snapshots may not be blessed yet.
         let built = result.map(|result| &result.assembly).filter(|built| !built.is_empty());
+        let (old, new) = (&old.assembly, built.unwrap_or(&new.assembly));
         let model = result.and_then(|result| result.stage(Stage::Model));
-        for (probe, before) in &old.assembly {
-            let Some(after) = built.unwrap_or(&new.assembly).get(probe) else {
+        let machine = project.all_rows.iter().find(|file| *file.row.name == *row);
+        let decoder = machine.and_then(|file| file.row.instruction_set);
+        // Without a list of probes, functions come and go as the compiler inlines them.
+        let is_listed = project.probes.is_some();
+        for probe in old.keys().chain(new.keys().filter(|it| !is_listed && !old.contains_key(*it)))
+        {
+            if is_listed && !new.contains_key(probe) {
                 self.loosen(row, format!("the probe {probe} is removed"));
                 continue;
-            };
-            let decoder = result.and_then(|result| result.instruction_set);
+            }
+            let [before, after] = [old, new].map(|all| all.get(probe).map_or("", String::as_str));
             let Some(difference) = assembly::difference(before, after, decoder) else { continue };
             let diff = snapshot::diff(&format!("{row} {probe}"), before, after);
             let is_same =
@@ -154,21 +163,40 @@ impl Review {
     }
 }
 
-/// By row, from the paths under `targets/`.
+/// What decides how much is checked, but for the rows.
+fn checker(project: &Project) -> Vec<String> {
+    let tests = match &project.recipe {
+        Recipe::C { tests, .. } => &tests[..],
+        _ => &[],
+    };
+    let own = tests.iter().chain([&project.manifest]).map(|path| path.display().to_string());
+    own.chain(project.watched.iter().cloned()).collect()
+}
+
+/// By row. Paths are from the project's root.
 fn row_files(
-    paths: Vec<String>,
-    read: impl Fn(&str) -> Result<String>,
+    project: &Project,
+    list: impl Fn(&Path) -> Result<Vec<PathBuf>>,
+    read: impl Fn(&Path) -> Result<String>,
 ) -> Result<BTreeMap<String, RowFiles>> {
     let mut rows = BTreeMap::<_, RowFiles>::new();
-    for path in &paths {
-        let ["targets", row, file] = path.split('/').collect::<Vec<_>>()[..] else { continue };
-        let files = rows.entry(row.to_owned()).or_default();
-        if file == "target.toml" {
-            files.settings = Some(read(path)?);
-        } else if Path::new(file).extension() == Some("snap".as_ref()) {
-            files.assembly.extend(snapshot::by_probe(&read(path)?));
+    for folder in
+        project.row_files.iter().filter(|it| **it != project.snapshots).chain([&project.snapshots])
+    {
+        for path in list(folder)? {
+            let inner = path.strip_prefix(folder)?.to_string_lossy();
+            let Some((row, file)) = inner.split_once('/') else { continue };
+            if let Some(name) = [rows::FILE_NAME, SURVIVORS].into_iter().find(|name| *name == file)
+            {
+                rows.entry(row.to_owned()).or_default().settings.insert(name, read(&path)?);
+            } else if file.ends_with(".snap") {
+                let functions = snapshot::by_function(&read(&path)?);
+                rows.entry(row.to_owned()).or_default().assembly.extend(functions);
+            }
         }
     }
-    rows.retain(|_, files| files.settings.is_some());
+    rows.retain(|_, files| {
+        project.row_files.is_none() || files.settings.contains_key(rows::FILE_NAME)
+    });
     Ok(rows)
 }

@@ -1,0 +1,79 @@
+//! Once it is inlined, each primitive must stop the compiler from moving accesses across it.
+
+use core::ffi::CStr;
+use core::hint::black_box;
+
+use lock_core::{RawSpinLock, fence};
+
+use super::require;
+
+const MOVED: &CStr =
+    c"the compiler moved an access: look for `nomem`, `readonly` or `pure` on an `asm!` block";
+
+#[unsafe(no_mangle)]
+static mut CLIENT_DATA: u32 = 0;
+#[unsafe(no_mangle)]
+static mut CLIENT_DECOY: u32 = 0;
+
+/// Two pointers to one word. The compiler believes that the second points elsewhere, so what goes
+/// through it stands for another thread.
+#[inline(always)]
+fn data_and_spy() -> (*mut u32, *mut u32) {
+    let data = &raw mut CLIENT_DATA;
+    (data, (&raw mut CLIENT_DECOY).with_addr(black_box(data.addr())))
+}
+
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_spinlock_stops_the_compiler() {
+    static LOCK: RawSpinLock = RawSpinLock::new();
+    guards(&LOCK, RawSpinLock::tas);
+    guards(&LOCK, RawSpinLock::tas_cas);
+    guards(&LOCK, RawSpinLock::tas_spin);
+    guards(&LOCK, |lock| {
+        lock.lock();
+        true
+    });
+}
+
+/// Unless the lock stops it, the compiler adds to `before`, or drops the sum.
+#[inline(always)]
+fn guards(lock: &RawSpinLock, take: impl Fn(&RawSpinLock) -> bool) {
+    let (data, spy) = data_and_spy();
+    // SAFETY: only the checker runs this, and it goes by addresses. The lock is held when freed.
+    unsafe {
+        let before = *data;
+        spy.write_volatile(before + 100);
+        if take(lock) {
+            *data += 1;
+            lock.unlock();
+            let seen = spy.read_volatile();
+            *data = 7;
+            require(seen == before + 101, MOVED);
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn client_fences_stop_the_compiler() {
+    separates(fence::full);
+    separates(fence::read);
+    separates(fence::write);
+    separates(fence::compiler);
+}
+
+/// Unless `fence` stops it, the compiler drops the first store, or takes the load to give 2.
+#[inline(always)]
+fn separates(fence: impl Fn()) {
+    let (data, spy) = data_and_spy();
+    // SAFETY: only the checker runs this, and it goes by addresses.
+    unsafe {
+        *data = 1;
+        fence();
+        let seen = spy.read_volatile();
+        *data = 2;
+        fence();
+        spy.write_volatile(3);
+        fence();
+        require(seen == 1 && *data == 3, MOVED);
+    }
+}

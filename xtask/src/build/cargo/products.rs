@@ -1,0 +1,116 @@
+//! What cargo is asked to make: libraries, tests and static programs.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::workspace::TestTarget;
+use super::{Cargo, rustflags};
+use crate::build::{Code, Test, TestRun, file, get_or_try};
+use crate::tools::messages::{Artifact, Messages};
+use crate::tools::{Cpu, Output, host};
+
+/// The parts of the standard library that a lock may call.
+const STD_LIBRARIES: [&str; 3] = ["libcore-", "liballoc-", "libstd-"];
+
+impl Cargo<'_> {
+    pub(in crate::build) fn libraries(&self, code: Code) -> Result<Vec<Vec<u8>>> {
+        let messages = match code {
+            Code::Debug => &self.library("--profile=matrix-debug")?,
+            _ => get_or_try(&self.optimised, || self.library("--profile=matrix"))?,
+        };
+        let is_wanted =
+            |it: &&Artifact| it.is_by_path() || !matches!(code, Code::Own | Code::Debug);
+        let built = messages.artifacts.iter().filter(is_wanted).filter_map(Artifact::library);
+        // The others are for build scripts.
+        let for_the_row = self.folder.join("target").join(&*self.target.row.triple);
+        let mut paths = Vec::from_iter(
+            built.map(|it| self.local(it)).filter(|it| it.starts_with(&for_the_row)),
+        );
+        ensure!(!paths.is_empty(), "cargo built no library of {}", self.workspace.package.name);
+        paths.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
+        if code == Code::WithStd {
+            let folder = self.toolchain.target_folder(&self.target.row.triple).join("lib");
+            for entry in fs::read_dir(folder)? {
+                let path = entry?.path();
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                if name.ends_with(".rlib") && STD_LIBRARIES.iter().any(|it| name.starts_with(it)) {
+                    paths.push(path);
+                }
+            }
+        }
+        paths.iter().map(|path| file::read(path)).collect()
+    }
+
+    fn library(&self, profile: &str) -> Result<Messages> {
+        let (package, features) = (self.workspace.package.spec(), self.features());
+        let arguments = ["rustc", "--lib", "--crate-type=rlib", profile, "--package", &package];
+        self.build(&[&arguments[..], &[&features]].concat(), &[])
+    }
+
+    fn features(&self) -> String {
+        format!("--features={}", self.workspace.features.join(","))
+    }
+
+    /// The checked package is chosen too, so that the test gets the features that it turns on.
+    fn test_arguments(&self, TestTarget { name, package, .. }: &TestTarget) -> Vec<String> {
+        let packages =
+            [&self.workspace.package.spec(), package].map(|it| format!("--package={it}"));
+        let others =
+            ["--profile=matrix-test".to_owned(), format!("--test={name}"), self.features()];
+        ["test".to_owned()].into_iter().chain(packages).chain(others).collect()
+    }
+
+    pub(in crate::build) fn tests(&self) -> Result<Vec<Test>> {
+        let build = |test| {
+            let arguments = self.test_arguments(test);
+            self.build(
+                &Vec::from_iter(arguments.iter().map(String::as_str).chain(["--no-run"])),
+                &[],
+            )
+            .map(drop)
+        };
+        get_or_try(&self.built_tests, || self.workspace.tests.iter().try_for_each(build))?;
+        let test = |it: &TestTarget| Test { name: it.name.clone(), has_harness: it.has_harness };
+        Ok(self.workspace.tests.iter().map(test).collect())
+    }
+
+    /// One test at a time, so that the last one named is the one that hung or crashed.
+    pub(in crate::build) fn run_test(
+        &self,
+        index: usize,
+        cpu: Cpu,
+        run: TestRun,
+        variables: &[(String, String)],
+    ) -> Result<Output> {
+        let test = &self.workspace.tests[index];
+        let own = self.test_arguments(test);
+        let mut arguments = Vec::from_iter(own.iter().map(String::as_str));
+        if test.has_harness {
+            arguments.extend(["--", "--test-threads=1"].iter().chain(run.filters));
+        }
+        let runner = (self.variable("CARGO", "RUNNER"), self.toolbox.launcher(cpu).join(" "));
+        let variables = [variables, &[runner]].concat();
+        let (output, messages) = self.run(&arguments, &variables, Some(run.timeout))?;
+        Ok(Output { stdout: messages.program_output, ..output })
+    }
+
+    /// `kind` is cargo's option for the program `name`, such as `--bin`.
+    pub fn static_program(&self, package: &str, kind: &str, name: &str) -> Result<PathBuf> {
+        let flags = rustflags(self.target) + "\x1f-Ctarget-feature=+crt-static";
+        let mut variables = vec![("CARGO_ENCODED_RUSTFLAGS".to_owned(), flags)];
+        let mut arguments = vec!["build", "--profile=bundle", "--all-features"];
+        arguments.extend(["--package", package, kind, name]);
+        if !host::is_native(&self.target.row) {
+            // The matrix's standard library may be unoptimised, which would be unfair to its locks.
+            self.toolchain.ensure_source()?;
+            variables.push(("RUSTC_BOOTSTRAP".to_owned(), "1".to_owned()));
+            arguments.extend(["-Zbuild-std", "-Zbuild-std-features=panic-unwind"]);
+        }
+        let artifacts = self.build(&arguments, &variables)?.artifacts;
+        let mut built = artifacts.into_iter().filter(|artifact| artifact.target.name == name);
+        let path = built.find_map(|artifact| artifact.executable);
+        Ok(self.local(&path.with_context(|| format!("cargo did not build {name}"))?))
+    }
+}

@@ -1,0 +1,288 @@
+//! `lock-matrix.toml`. `docs/projects.md` describes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use asm_check::text::did_you_mean;
+use lock_targets::{Mistake, RowFile, Word, line_at};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::check::Start;
+use super::probes::{MutateRules, Probes};
+use super::{Check, KnownFailure, Project, Recipe, Target, check_table, flags, rows};
+use crate::files::{self, TEXT_LIMIT};
+
+type Text = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    rows: Option<Spanned<Vec<Text>>>,
+    snapshots: Option<PathBuf>,
+    targets: Option<PathBuf>,
+    #[serde(default)]
+    watch: Vec<Text>,
+    build: Spanned<Build>,
+    #[serde(default)]
+    check: Vec<check_table::Table>,
+    #[serde(default)]
+    row: BTreeMap<Text, RowTable>,
+    probes: Option<Probes>,
+    mutate: Option<Spanned<MutateRules>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Build {
+    sources: Vec<Text>,
+    cargo: Option<Text>,
+    flags: Vec<Text>,
+    features: Vec<Text>,
+    tests: Vec<Text>,
+    debug: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RowTable {
+    cpu: Option<Text>,
+    flags: Vec<Text>,
+    known: Vec<Known>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Known {
+    check: Text,
+    failure: Spanned<Value>,
+    reason: Text,
+}
+
+/// `path` is how the user knows the file, and `root` is its folder.
+pub fn load(path: &Path, root: PathBuf) -> Result<Project> {
+    let text = files::read_text(path, TEXT_LIMIT)?;
+    let placed = |mistake: Mistake| anyhow!("{}:{mistake}", path.display());
+    let manifest: Manifest = Mistake::parse(&text).map_err(placed)?;
+    let rows = match &manifest.targets {
+        Some(folder) => rows::in_folder(&root, folder)?,
+        // What lock-core expects of those binds no other project.
+        None => rows::built_in()?.into_iter().map(|it| RowFile { expected: None, ..it }).collect(),
+    };
+    Reader { text: &text, root: &root, rows: &rows }.project(manifest, path).map_err(placed)
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    root: &'a Path,
+    rows: &'a [RowFile],
+}
+
+impl Reader<'_> {
+    fn mistake<T>(&self, at: &Spanned<T>, message: impl Into<String>) -> Mistake {
+        Mistake::at(self.text, at.span().start, message.into())
+    }
+
+    fn refuse<T>(&self, at: &Spanned<T>, why: Option<impl Into<String>>) -> Result<(), Mistake> {
+        why.map_or(Ok(()), |why| Err(self.mistake(at, why)))
+    }
+
+    fn project(&self, manifest: Manifest, path: &Path) -> Result<Project, Mistake> {
+        let recipe = self.recipe(&manifest.build)?;
+        let checks = self.checks(&manifest.check)?;
+        for name in manifest.rows.iter().flat_map(Spanned::get_ref).chain(manifest.row.keys()) {
+            self.refuse(name, rows::objection(name.get_ref(), self.rows))?;
+        }
+        if let Some(rows) = &manifest.rows {
+            self.refuse(rows, rows.get_ref().is_empty().then_some("`rows` is empty"))?;
+        }
+        let mut targets = Vec::new();
+        for file in self.rows {
+            let is_it = |name: &Text| **name.get_ref() == *file.row.name;
+            let table = manifest.row.get(&*file.row.name);
+            let shared = &manifest.build.get_ref().flags;
+            let target = self.target(file, (shared, &recipe), table, &checks)?;
+            if manifest.rows.as_ref().is_none_or(|rows| rows.get_ref().iter().any(is_it)) {
+                let mut own = checks.iter().filter(|check| check.applies_to(&target));
+                if own.clone().next().is_none() {
+                    let message =
+                        format!("no check is for {}; leave it out of `rows`", file.row.name);
+                    return Err(Mistake { line: checks[0].line, message });
+                }
+                own.try_for_each(|check| suits(check, &target))?;
+                targets.push(target);
+            }
+        }
+        self.probes(manifest.probes.as_ref(), manifest.mutate.as_ref())?;
+        Ok(Project {
+            root: self.root.to_owned(),
+            manifest: path.file_name().unwrap_or_default().into(),
+            option: None,
+            text: self.text.to_owned(),
+            snapshots: manifest.snapshots.unwrap_or("snapshots".into()),
+            row_files: manifest.targets,
+            watched: manifest.watch.into_iter().map(Spanned::into_inner).collect(),
+            has_debug_build: manifest.build.get_ref().debug,
+            recipe,
+            checks,
+            targets,
+            all_rows: self.rows.to_vec(),
+            probes: manifest.probes,
+            mutate: manifest.mutate.map(Spanned::into_inner).unwrap_or_default(),
+        })
+    }
+
+    fn recipe(&self, table: &Spanned<Build>) -> Result<Recipe, Mistake> {
+        let Build { sources, cargo, features, tests, .. } = table.get_ref();
+        let word = |text: &Text| {
+            let parts = text.get_ref().split('/').map(str::parse::<Word>);
+            self.refuse(text, parts.filter_map(Result::err).next()).map(|()| text.get_ref().clone())
+        };
+        match (cargo, &sources[..], features.first()) {
+            (Some(cargo), [], _) => Ok(Recipe::Cargo {
+                manifest: self.file(cargo, &["toml"])?,
+                features: features.iter().map(word).collect::<Result<_, _>>()?,
+                tests: (tests.iter())
+                    .map(|test| Ok((word(test)?, line_at(self.text, test.span().start))))
+                    .collect::<Result<_, _>>()?,
+            }),
+            (None, [_, ..], None) => {
+                let files = |names: &[Text]| {
+                    names.iter().map(|name| self.file(name, &["c", "s", "S"])).collect()
+                };
+                let (sources, tests): (Result<_, _>, Result<_, _>) = (files(sources), files(tests));
+                Ok(Recipe::C { sources: sources?, tests: tests? })
+            }
+            (None, [_, ..], Some(first)) => Err(self.mistake(first, "`features` are for `cargo`")),
+            _ => Err(self.mistake(table, "[build] takes either `sources` or `cargo`")),
+        }
+    }
+
+    fn file(&self, name: &Text, extensions: &[&str]) -> Result<PathBuf, Mistake> {
+        let (path, shown) = (Path::new(name.get_ref()), name.get_ref());
+        if !self.root.join(path).is_file() {
+            let folder = path.parent().unwrap_or(path);
+            let beside = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+            let beside = beside.map(|entry| folder.join(entry.file_name()).display().to_string());
+            let nearest = did_you_mean(shown, Vec::from_iter(beside).iter().map(String::as_str));
+            return Err(self.mistake(name, format!("there is no file `{shown}`{nearest}")));
+        }
+        let is_known = extensions.iter().any(|known| path.extension() == Some(known.as_ref()));
+        let why = format!("`{shown}` does not end in .{}", extensions.join(" or ."));
+        self.refuse(name, (!is_known).then_some(why)).map(|()| path.to_owned())
+    }
+
+    fn checks(&self, tables: &[check_table::Table]) -> Result<Vec<Check>, Mistake> {
+        let mut checks = Vec::<Check>::new();
+        for table in tables {
+            let check = check_table::read(self.text, table)?;
+            for name in check.rows.iter().flatten() {
+                if let Some(message) = rows::objection(name, self.rows) {
+                    return Err(Mistake { line: check.line_of(name), message });
+                }
+            }
+            let is_alike = |it: &&Check| it.file_name().eq_ignore_ascii_case(&check.file_name());
+            let twin = checks.iter().find(is_alike);
+            self.refuse(
+                table,
+                twin.map(|it| format!("the check on line {} has this name", it.line)),
+            )?;
+            checks.push(check);
+        }
+        if checks.is_empty() {
+            checks.push(Check::of_everything());
+        }
+        Ok(checks)
+    }
+
+    fn target(
+        &self,
+        file: &RowFile,
+        (shared_flags, recipe): (&[Text], &Recipe),
+        table: Option<&RowTable>,
+        checks: &[Check],
+    ) -> Result<Target, Mistake> {
+        let (mut target, empty) = (Target::plain(file.clone()), RowTable::default());
+        let RowTable { cpu, flags, known } = table.unwrap_or(&empty);
+        let objection = match recipe {
+            Recipe::Cargo { .. } => flags::objection_to_rust,
+            _ => flags::objection_to_c,
+        };
+        for flag in shared_flags.iter().chain(flags) {
+            let text = flag.get_ref();
+            self.refuse(flag, objection(text).map(|why| format!("{text:?} {why}")))?;
+            target.flags.push(text.clone());
+        }
+        if let Some(cpu) = cpu {
+            self.refuse(cpu, target.objection_to_cpu(cpu.get_ref()))?;
+            target.cpu = Some(cpu.get_ref().clone());
+        }
+        for Known { check, failure, reason } in known {
+            let (name, names) = (check.get_ref(), checks.iter().map(|it| it.name.as_str()));
+            let why = match checks.iter().find(|it| it.name == *name) {
+                None => Some(format!("there is no check `{name}`{}", did_you_mean(name, names))),
+                Some(it) => {
+                    (!it.applies_to(&target)).then(|| format!("`{name}` is not on this row"))
+                }
+            };
+            self.refuse(check, why)?;
+            self.refuse(reason, reason.get_ref().trim().is_empty().then_some("give the reason"))?;
+            let phrases =
+                failure.get_ref().as_array().map(Vec::as_slice).filter(|it| !it.is_empty());
+            for phrase in phrases.unwrap_or(std::slice::from_ref(failure.get_ref())) {
+                let phrase = phrase.as_str().filter(|it| it.contains(char::is_alphanumeric));
+                let why = "`failure` names an obligation or a rule, or is a list of such names";
+                target.known.push(KnownFailure {
+                    check: name.clone(),
+                    failure: phrase.ok_or_else(|| self.mistake(failure, why))?.to_owned(),
+                    reason: reason.get_ref().clone(),
+                    line: line_at(self.text, failure.span().start),
+                });
+            }
+        }
+        Ok(target)
+    }
+
+    fn probes(
+        &self,
+        probes: Option<&Probes>,
+        mutate: Option<&Spanned<MutateRules>>,
+    ) -> Result<(), Mistake> {
+        let Some(probes) = probes else {
+            return mutate.map_or(Ok(()), |it| Err(self.mistake(it, "[mutate] needs [probes]")));
+        };
+        let (mut files, mut listed) = (BTreeSet::new(), BTreeSet::new());
+        for group in &probes.groups {
+            let is_new = files.insert(group.name.get_ref());
+            self.refuse(&group.name, (!is_new).then_some("another snapshot has this name"))?;
+            self.refuse(&group.name, group.probes.is_empty().then_some("it has no probe"))?;
+        }
+        for name in probes.names() {
+            let is_new = listed.insert(name.get_ref().as_str());
+            self.refuse(name, (!is_new).then(|| format!("`{name}` is listed twice")))?;
+        }
+        let rules = mutate.map(Spanned::get_ref).into_iter();
+        let named = rules.flat_map(|it| [&it.skip, &it.no_spare, &it.must_order]).flatten();
+        for name in named.chain(probes.symbols.keys()) {
+            let nearest = did_you_mean(name.get_ref(), listed.iter().copied());
+            let is_listed = listed.contains(name.get_ref().as_str());
+            self.refuse(name, (!is_listed).then(|| format!("no snapshot has `{name}`{nearest}")))?;
+        }
+        Ok(())
+    }
+}
+
+fn suits(check: &Check, target: &Target) -> Result<(), Mistake> {
+    let row = &target.row.name;
+    if let Some(cpu) = &check.options.cpu
+        && let Some(why) = target.objection_to_cpu(cpu)
+    {
+        return Err(Mistake { line: check.line_of(cpu), message: format!("on {row}: {why}") });
+    }
+    if check.options.shape == Some(Start::TasSpin) && target.expected.is_none() {
+        let message = format!("the project has no file for {row} that gives `tas-spin`");
+        return Err(Mistake { line: check.line_of("tas-spin"), message });
+    }
+    Ok(())
+}

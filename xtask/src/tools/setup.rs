@@ -1,0 +1,128 @@
+//! Finds what is missing for the chosen rows, lists it, and installs it once allowed.
+
+use std::fs::File;
+
+use anyhow::{Result, anyhow, bail};
+use lock_targets::{Row, Stage};
+
+use super::{Consent, ContainerEngine, Plan, Toolchain, cache, cross, host, image};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum EngineChoice {
+    Auto,
+    Cross,
+    Host,
+}
+
+pub enum Engine {
+    Host,
+    /// In each row's image: through `cross` for Rust, and directly for C.
+    Cross(ContainerEngine),
+}
+
+impl Engine {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Cross(_) => "cross",
+        }
+    }
+
+    pub fn containers(&self) -> Option<&ContainerEngine> {
+        match self {
+            Self::Host => None,
+            Self::Cross(containers) => Some(containers),
+        }
+    }
+}
+
+/// The tools that a command uses, beyond Rust's.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// With its C library.
+    pub gcc: bool,
+    pub emulator: bool,
+    pub objdump: bool,
+}
+
+impl Needs {
+    pub const OBJDUMP: Self = Self { gcc: false, emulator: false, objdump: true };
+
+    pub fn of(stages: &[Stage]) -> Self {
+        Self {
+            gcc: stages.iter().any(|&stage| stage <= Stage::Test),
+            emulator: stages.contains(&Stage::Test),
+            objdump: stages.iter().any(|&stage| stage > Stage::Test),
+        }
+    }
+}
+
+/// What some rows take. Only a Rust project has a toolchain.
+pub struct Demand<'a> {
+    pub rows: Vec<&'a Row>,
+    pub toolchain: Option<&'a Toolchain>,
+    pub choice: EngineChoice,
+    pub needs: Needs,
+}
+
+impl Demand<'_> {
+    /// Settles the engine and says which it is. With `cross` and no container engine yet, the plan
+    /// installs one.
+    pub fn survey(&self) -> Result<(Option<Engine>, Plan)> {
+        let (mut plan, rows) = (Plan::default(), &self.rows);
+        if let Some(toolchain) = self.toolchain {
+            toolchain.plan(rows.iter().map(|row| &*row.triple), &mut plan);
+        }
+        // cross 0.2.5 looks for an x86-64 toolchain, whatever the host.
+        let can_cross = self.toolchain.is_none_or(|it| it.host == "x86_64-unknown-linux-gnu");
+        let containers = match self.choice {
+            EngineChoice::Host => Err(anyhow!("as asked")),
+            _ if !can_cross => {
+                Err(anyhow!("for Rust, the cross engine needs an x86-64 Linux host"))
+            }
+            _ => ContainerEngine::detect(),
+        };
+        let containers = match containers {
+            Ok(containers) => {
+                eprintln!("engine: cross, with {}", containers.program);
+                Some(containers)
+            }
+            Err(why) if self.choice != EngineChoice::Cross => {
+                eprintln!("engine: host ({why})");
+                // A C project cannot even be compiled without it.
+                let needs = Needs { gcc: self.needs.gcc || self.toolchain.is_none(), ..self.needs };
+                rows.iter().for_each(|row| host::plan(row, needs, &mut plan));
+                return Ok((Some(Engine::Host), plan));
+            }
+            Err(why) if can_cross && ContainerEngine::installing_podman_could_help() => {
+                eprintln!("engine: cross, once Podman is installed ({why})");
+                plan.need_packages("podman", ["podman", "runc", "uidmap", "slirp4netns"]);
+                None
+            }
+            Err(why) => bail!("{why}; mend that, or use `--engine host`"),
+        };
+        if self.toolchain.is_some() {
+            cross::plan(&mut plan)?;
+        }
+        image::plan(containers.as_ref(), rows, &mut plan);
+        Ok((containers.map(Engine::Cross), plan))
+    }
+
+    /// Leaves each row's standard library and image to its build, so that they are made in parallel
+    /// and a failure stays within its row. The file is the claim on the cache.
+    pub fn prepare(&self, consent: Consent) -> Result<(Engine, File)> {
+        let (engine, plan) = self.survey()?;
+        plan.approve_and_install_packages(consent)?;
+        let claim = cache::claim()?;
+        self.toolchain.iter().try_for_each(|toolchain| toolchain.install())?;
+        let engine = match engine {
+            Some(engine) => engine,
+            None => Engine::Cross(ContainerEngine::detect()?),
+        };
+        if let Engine::Cross(containers) = &engine {
+            self.toolchain.into_iter().try_for_each(cross::install)?;
+            image::ensure_base(containers, &self.rows, consent)?;
+        }
+        Ok((engine, claim))
+    }
+}
