@@ -34,14 +34,20 @@ jobs:
   checker:
     name: the host engine, and planted faults
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    # Ubuntu's ppc64el library cannot start on a POWER8. Debian 12's can.
+    container:
+      image: rust:bookworm
+      options: --privileged --init # Podman and Docker run inside
+      volumes: [/var/lib/containers, /var/tmp]
+    env:
+      CARGO_HOME: /github/home/.cargo
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: ./.github/actions/setup
         with:
           cache: checker
-      - name: Allow the user namespaces that some tests use
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   arm:
@@ -66,58 +72,72 @@ jobs:
           RUSTFLAGS: ${{ matrix.rustflags }}
           LOCK_CORE_EXPECT: ${{ matrix.backend }} little 64
 
-  rows:
+  program:
+    name: a static lock-matrix
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     outputs:
-      names: ${{ steps.list.outputs.names }}
+      rows: ${{ steps.list.outputs.rows }}
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
         with:
-          cache: rows
+          cache: program
+      - run: .ci/static target/static
+        env:
+          # For the workflow that `init` writes.
+          LOCK_MATRIX_ACTION: ${{ github.repository }}/.github/actions/matrix@${{ github.sha }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: lock-matrix-x86_64-linux
+          path: target/static/lock-matrix
+          overwrite: true
       - id: list
         run: |
-          names=$(cargo xtask targets --json | jq --compact-output 'map(.name)')
-          echo "names=$names" >> "$GITHUB_OUTPUT"
+          rows=$(target/static/lock-matrix targets --json | jq --compact-output 'map(.name)')
+          echo "rows=$rows" >> "$GITHUB_OUTPUT"
 
   matrix:
     name: ${{ matrix.row }}
-    needs: rows
+    needs: program
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
-        row: ${{ fromJSON(needs.rows.outputs.names) }}
-    env:
-      ROW: ${{ matrix.row }}
+        row: ${{ fromJSON(needs.program.outputs.rows) }}
     steps:
       - uses: actions/checkout@v4
-      - uses: ./.github/actions/setup
+      - run: rustup toolchain install --profile minimal --no-self-update
+      - uses: actions/download-artifact@v4
         with:
-          cache: matrix
-      - run: cargo xtask matrix --engine cross --target "$ROW" --json "results/$ROW.json"
-      - run: cargo xtask mutate --engine cross --target "$ROW" --json "results/$ROW.mutate.json"
-      - run: cargo xtask bundle --engine cross "$ROW"
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+          name: lock-matrix-x86_64-linux
+          path: target/static
+      - uses: ./.github/actions/matrix
         with:
-          name: results-${{ matrix.row }}
-          path: results
-          overwrite: true
+          program: target/static/lock-matrix
+          rows: ${{ matrix.row }}
+          engine: cross
+          report: false
+          artifact: results-${{ matrix.row }}
+      - run: target/static/lock-matrix bundle --engine cross "$ROW"
+        env:
+          ROW: ${{ matrix.row }}
 
   # The one check to require. GitHub counts a skipped job as a pass, so this one always runs.
   verdict:
-    needs: [host, checker, arm, rows, matrix]
+    needs: [host, checker, arm, program, matrix]
     if: ${{ always() }}
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
-      - uses: ./.github/actions/setup
+      - uses: actions/download-artifact@v4
         with:
-          cache: rows
+          name: lock-matrix-x86_64-linux
+          path: target/static
+      - run: chmod +x target/static/lock-matrix
       - uses: actions/download-artifact@v4
         with:
           pattern: results-*
@@ -125,7 +145,7 @@ jobs:
           path: results
       - if: ${{ !cancelled() }}
         run: >-
-          cargo xtask report results/*.json --base HEAD^
+          target/static/lock-matrix report results/*.json --base HEAD^
           --html report/report.html --markdown report/summary.md --junit report/junit.xml
       - if: ${{ !cancelled() }}
         run: cat report/summary.md >> "$GITHUB_STEP_SUMMARY"

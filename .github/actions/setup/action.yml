@@ -15,6 +15,6 @@ runs:
       with:
         path: |
           ~/.cargo/registry
-          ~/.cache/lock-matrix/cross-*
+          ~/.cache/lock-matrix
           target
         key: ${{ inputs.cache }}-${{ runner.arch }}-${{ hashFiles('Cargo.lock', 'rust-toolchain.toml') }}

@@ -55,7 +55,7 @@ struct RowTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Known {
-    check: Text,
+    check: Spanned<Value>,
     failure: Spanned<Value>,
     reason: Text,
 }
@@ -218,30 +218,48 @@ impl Reader<'_> {
             self.refuse(cpu, target.objection_to_cpu(cpu.get_ref()))?;
             target.cpu = Some(cpu.get_ref().clone());
         }
-        for Known { check, failure, reason } in known {
-            let (name, names) = (check.get_ref(), checks.iter().map(|it| it.name.as_str()));
-            let why = match checks.iter().find(|it| it.name == *name) {
+        for entry in known {
+            target.known.extend(self.known(entry, checks, &target)?);
+        }
+        Ok(target)
+    }
+
+    /// One for each of its checks and failures.
+    fn known(
+        &self,
+        Known { check, failure, reason }: &Known,
+        checks: &[Check],
+        target: &Target,
+    ) -> Result<Vec<KnownFailure>, Mistake> {
+        self.refuse(reason, reason.get_ref().trim().is_empty().then_some("give the reason"))?;
+        let phrases = self.names(failure, "`failure` names an obligation or a rule")?;
+        let mut all = Vec::new();
+        for name in self.names(check, "`check` names a check")? {
+            let names = checks.iter().map(|it| it.name.as_str());
+            let why = match checks.iter().find(|it| it.name == name) {
                 None => Some(format!("there is no check `{name}`{}", did_you_mean(name, names))),
                 Some(it) => {
-                    (!it.applies_to(&target)).then(|| format!("`{name}` is not on this row"))
+                    (!it.applies_to(target)).then(|| format!("`{name}` is not on this row"))
                 }
             };
             self.refuse(check, why)?;
-            self.refuse(reason, reason.get_ref().trim().is_empty().then_some("give the reason"))?;
-            let phrases =
-                failure.get_ref().as_array().map(Vec::as_slice).filter(|it| !it.is_empty());
-            for phrase in phrases.unwrap_or(std::slice::from_ref(failure.get_ref())) {
-                let phrase = phrase.as_str().filter(|it| it.contains(char::is_alphanumeric));
-                let why = "`failure` names an obligation or a rule, or is a list of such names";
-                target.known.push(KnownFailure {
-                    check: name.clone(),
-                    failure: phrase.ok_or_else(|| self.mistake(failure, why))?.to_owned(),
-                    reason: reason.get_ref().clone(),
-                    line: line_at(self.text, failure.span().start),
-                });
-            }
+            all.extend(phrases.iter().map(|&phrase| KnownFailure {
+                check: name.to_owned(),
+                failure: phrase.to_owned(),
+                reason: reason.get_ref().clone(),
+                line: line_at(self.text, failure.span().start),
+            }));
         }
-        Ok(target)
+        Ok(all)
+    }
+
+    /// One, or a list of at least one.
+    fn names<'v>(&self, value: &'v Spanned<Value>, rule: &str) -> Result<Vec<&'v str>, Mistake> {
+        let list = value.get_ref().as_array().map(Vec::as_slice).filter(|it| !it.is_empty());
+        let name = |it: &'v Value| it.as_str().filter(|it| it.contains(char::is_alphanumeric));
+        let names: Option<_> =
+            list.unwrap_or(std::slice::from_ref(value.get_ref())).iter().map(name).collect();
+        names.ok_or_else(|| self.mistake(value, format!("{rule}, or is a list of such names")))
     }
 
     fn probes(

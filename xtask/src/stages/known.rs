@@ -1,5 +1,7 @@
 //! Matches what a manifest lists as `known` with what failed.
 
+use std::collections::BTreeMap;
+
 use asm_check::audit::{Audit, Known, Misfit};
 use asm_check::clients::Names;
 use lock_targets::Stage;
@@ -101,16 +103,23 @@ impl<'a> Tally<'a> {
         })
     }
 
-    /// Those with one reason stand together, above it.
+    /// Those with one reason stand together, above it. The checks of one entry share its lines.
     pub fn known_lines(&self) -> Vec<String> {
+        let mut reasons = Vec::<(&str, BTreeMap<&str, Vec<&String>>)>::new();
+        for (entry, failures) in &self.known {
+            let phrases = match reasons.iter().position(|(reason, _)| *reason == entry.reason) {
+                Some(at) => &mut reasons[at].1,
+                None => &mut reasons.push_mut((&entry.reason, BTreeMap::new())).1,
+            };
+            phrases.entry(&entry.failure).or_default().extend(failures);
+        }
         let mut lines = Vec::new();
-        for run in self.known.chunk_by(|(a, _), (b, _)| a.reason == b.reason) {
-            for (_, failures) in run {
-                let more =
-                    (failures.len() > 1).then(|| format!(" (and {} like it)", failures.len() - 1));
-                lines.push(format!("known: {}{}", failures[0], more.unwrap_or_default()));
-            }
-            lines.push(format!("  reason: {}", run[0].0.reason));
+        for (reason, phrases) in reasons {
+            lines.extend(phrases.values().map(|failures| match failures.len() - 1 {
+                0 => format!("known: {}", failures[0]),
+                more => format!("known: {} (and {more} like it)", failures[0]),
+            }));
+            lines.push(format!("  reason: {reason}"));
         }
         lines
     }

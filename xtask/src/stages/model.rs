@@ -1,6 +1,6 @@
 //! Whether the row's memory model allows an execution that breaks an obligation.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, bail};
 use asm_check::audit::Audit;
@@ -53,8 +53,9 @@ pub fn check(examination: &Examination) -> Result<Outcome> {
         let violations = distinct(new.iter().map(|(_, violation)| *violation));
         // The fault may lie in an assumption, but not in a function that was never followed.
         let others = tally.new.iter().map(|(line, _)| line.clone()).chain(tally.known_lines());
-        let lines = described(&violations).chain(others).chain(assumed(&all, false)).chain(hints);
-        let detail = Vec::from_iter(lines).join("\n");
+        let mut lines = described(&violations, &all);
+        lines.extend(others.chain(assumed(&all, false)).chain(hints));
+        let detail = lines.join("\n");
         let place =
             place.or(Some(project.place(checks[0].line)).filter(|_| project.has_manifest()));
         return Ok(Outcome { violations, place, ..Outcome::fail(summary, detail) });
@@ -93,11 +94,26 @@ fn distinct<'a>(violations: impl Iterator<Item = &'a Violation>) -> Vec<Violatio
     violations.filter(|it| seen.insert((&it.obligation, &it.message))).cloned().collect()
 }
 
-fn described(violations: &[Violation]) -> impl Iterator<Item = String> {
-    violations.iter().enumerate().map(|(index, violation)| match index < COUNTEREXAMPLES_SHOWN {
-        true => violation.to_string(),
-        false => format!("also fails: {}", violation.obligation),
-    })
+/// The first in full. The others are named, in words that a manifest's `known` can take.
+fn described(violations: &[Violation], all: &[Searched]) -> Vec<String> {
+    let (first, others) = violations.split_at(COUNTEREXAMPLES_SHOWN.min(violations.len()));
+    let names = all.iter().flat_map(|(judged, _)| judged.audit.obligation_names());
+    let families = BTreeMap::from_iter(names.map(|it| (it.own, it.family)));
+    let mut titles = Vec::<(&str, Vec<&str>)>::new();
+    for Violation { obligation, .. } in others {
+        let family = families.get(obligation).unwrap_or(obligation);
+        let (function, title) = family.split_once(": ").unwrap_or(("", family));
+        match titles.iter_mut().find(|(other, _)| *other == title) {
+            Some((_, functions)) if functions.contains(&function) => {}
+            Some((_, functions)) => functions.push(function),
+            None => titles.push((title, vec![function])),
+        }
+    }
+    let named = |(title, functions): &(&str, Vec<&str>)| match functions.join(", ") {
+        functions if functions.is_empty() => format!("also fails: {title}"),
+        functions => format!("also fails: {functions}: {title}"),
+    };
+    first.iter().map(ToString::to_string).chain(titles.iter().map(named)).collect()
 }
 
 fn extent(all: &[Searched]) -> String {

@@ -98,7 +98,7 @@ fn add_debug_build(
     let image = build.image(Code::Debug)?;
     let scan = examination.rules(None)?.scan_all(image, &|_| None).context("in the debug build")?;
     let spill = build.target.expected.as_ref().and_then(|expected| expected.debug_spill.as_ref());
-    let is_spill = |finding: &&Finding| spill.is_some_and(|spill| spill.covers(finding));
+    let is_spill = |finding: &&Finding| spill.is_some_and(|spill| spill.covers(finding, image));
     let (spills, others): (Vec<_>, Vec<_>) = scan.findings.iter().partition(is_spill);
     for finding in others.into_iter().filter(|finding| !excused.contains(&&finding.rule)) {
         tally.new.push((

@@ -60,7 +60,8 @@ impl ContainerEngine {
     }
 
     pub fn installing_podman_could_help() -> bool {
-        env::var_os(CHOICE).is_none() && which::which("podman").is_err()
+        env::var_os(CHOICE).is_none_or(|choice| choice == "podman")
+            && which::which("podman").is_err()
     }
 
     /// As `repository:tag`.

@@ -16,7 +16,8 @@ static mut CLIENT_DATA: u32 = 0;
 static mut CLIENT_DECOY: u32 = 0;
 
 /// Two pointers to one word. The compiler believes that the second points elsewhere, so what goes
-/// through it stands for another thread.
+/// through it stands for another thread. Only a barrier, or a value that one passes to the next,
+/// keeps two such accesses in order.
 #[inline(always)]
 fn data_and_spy() -> (*mut u32, *mut u32) {
     let data = &raw mut CLIENT_DATA;
@@ -47,7 +48,7 @@ fn guards(lock: &RawSpinLock, take: impl Fn(&RawSpinLock) -> bool) {
             *data += 1;
             lock.unlock();
             let seen = spy.read_volatile();
-            *data = 7;
+            *data = seen + 1;
             require(seen == before + 101, MOVED);
         }
     }
@@ -70,7 +71,7 @@ fn separates(fence: impl Fn()) {
         *data = 1;
         fence();
         let seen = spy.read_volatile();
-        *data = 2;
+        *data = seen + 1;
         fence();
         spy.write_volatile(3);
         fence();

@@ -2,7 +2,6 @@
 //! followed, so one that gets to its end has neither slept nor woken anyone.
 
 use core::ffi::c_void;
-use core::sync::atomic::{AtomicU32 as Plain, Ordering::Relaxed};
 
 use lock_core::RawLwLock;
 use lock_core::atomic::{AtomicU32, AtomicU64};
@@ -19,7 +18,7 @@ const WATCHERS_ASLEEP: u32 = 1 << 29;
 
 static LOCK: RawLwLock = RawLwLock::new();
 static VARIABLE: AtomicU64 = AtomicU64::new(0);
-static DATA: [Plain; 3] = [const { Plain::new(0) }; 3];
+static DATA: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
 
 /// Sets `bit` as a thread does before it sleeps, and returns the state that it found.
 fn announce(bit: u32) -> usize {
@@ -35,24 +34,21 @@ extern "C-unwind" fn sleeper(_: *mut c_void) -> usize {
 extern "C-unwind" fn client_downgrade_releases() {
     extern "C-unwind" fn reader(_: *mut c_void) -> usize {
         probe_lw_read(&LOCK);
-        DATA[1].store(2, Relaxed);
-        DATA[2].store(2, Relaxed);
-        DATA[0].load(Relaxed) as usize
+        DATA[1].write(2);
+        DATA[2].write(2);
+        DATA[0].read() as usize
     }
     let mut own = 0;
     probe_lw_write(&LOCK);
     let readers = beside(reader, || {
-        DATA[0].store(1, Relaxed);
-        DATA[1].store(1, Relaxed);
-        own = DATA[2].load(Relaxed);
+        DATA[0].write(1);
+        DATA[1].write(1);
+        own = DATA[2].read();
         // SAFETY: this thread took it for writing above.
         unsafe { probe_lw_downgrade(&LOCK) };
     });
     require(readers == 1, c"the reader misses a store from before the downgrade");
-    require(
-        DATA[1].load(Relaxed) == 2,
-        c"a store from before the downgrade lands after the reader's",
-    );
+    require(DATA[1].read() == 2, c"a store from before the downgrade lands after the reader's");
     require(own == 0, c"a load from before the downgrade sees the reader's store");
 }
 
@@ -106,14 +102,14 @@ extern "C-unwind" fn client_update_wakes() {
 /// It returns only once the value has changed, or the holder has left.
 extern "C-unwind" fn watch_then_load(_: *mut c_void) -> usize {
     probe_lw_wait_for_variable(&LOCK, &VARIABLE, 0);
-    DATA[0].load(Relaxed) as usize
+    DATA[0].read() as usize
 }
 
 #[unsafe(no_mangle)]
 extern "C-unwind" fn client_watcher_sees_what_preceded_an_update() {
     probe_lw_write(&LOCK);
     let seen = beside(watch_then_load, || {
-        DATA[0].store(1, Relaxed);
+        DATA[0].write(1);
         probe_lw_update_variable(&LOCK, &VARIABLE);
     });
     require(seen == 1, c"a watcher sees the new value, and misses an earlier store");
@@ -123,7 +119,7 @@ extern "C-unwind" fn client_watcher_sees_what_preceded_an_update() {
 extern "C-unwind" fn client_watcher_sees_what_preceded_a_release() {
     probe_lw_write(&LOCK);
     let seen = beside(watch_then_load, || {
-        DATA[0].store(1, Relaxed);
+        DATA[0].write(1);
         // SAFETY: this thread took it for writing above.
         unsafe { probe_lw_unlock_write(&LOCK) };
     });

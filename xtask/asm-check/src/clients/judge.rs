@@ -164,7 +164,7 @@ impl Judge<'_, '_> {
                 // Some are faults of the code on any machine, and others only of how the threads met.
                 let is_of_threads = matches!(
                     fault,
-                    Fault::Crash
+                    Fault::Crash(_)
                         | Fault::Freed
                         | Fault::OutsideBlock
                         | Fault::NotAllocated(_)

@@ -179,6 +179,16 @@ impl Image {
         }
     }
 
+    /// The constant C string at `address`, cut to a line's length.
+    pub(crate) fn text_at(&self, address: u64) -> Option<String> {
+        let byte = |offset| match self.read(address.wrapping_add(offset), 1) {
+            Read::Constant(byte @ 1..) => Some(byte as u8),
+            _ => None,
+        };
+        let bytes = Vec::from_iter((0..200).map_while(byte));
+        (!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
     /// What a thread's own variables start with, at `offset` from its thread pointer.
     pub(crate) fn read_thread_byte(&self, offset: u64) -> Option<u8> {
         let Template { address, initialised, size, start } = self.memory.template;

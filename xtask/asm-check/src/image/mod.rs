@@ -185,7 +185,10 @@ impl Image {
         let (functions, range) = (&mut self.symbols.functions, routine.start()..routine.end());
         let position = functions.partition_point(|function| function.range.start < range.start);
         let name = readable_name(&routine.name);
-        functions.insert(position, Function { name, range, start: Start::Named, is_sized: true });
+        functions.insert(
+            position,
+            Function { name, symbol: None, range, start: Start::Named, is_sized: true },
+        );
         for instruction in routine.instructions {
             let (pc, next) = (Pc::at(instruction.address), Pc::at(instruction.end()));
             self.instructions.insert(pc, Box::new(Placed { instruction, next }));

@@ -47,6 +47,8 @@ pub struct Symbol {
 /// A stretch of code under one name. Together they cover all code.
 pub struct Function {
     pub name: String,
+    /// As the file spells it.
+    pub symbol: Option<String>,
     pub range: Range<u64>,
     pub start: Start,
     /// Whether its symbol says where it ends. Otherwise it may well run on into the next.
@@ -168,6 +170,7 @@ impl Image {
             let ends = starts.keys().skip(1).copied().chain([section.end()]);
             functions.extend(starts.iter().zip(ends).map(|((&start, name), end)| Function {
                 name: name.map_or_else(|| section.name.clone(), |name| readable_name(name)),
+                symbol: name.map(|name| name.to_string()),
                 range: start..end,
                 is_sized: name.is_none() || sized.contains(&start),
                 start: match name {
@@ -267,6 +270,12 @@ impl Image {
             _ => earlier.is_some_and(|(pointer, _)| pointer & 1 == 1),
         };
         address | u64::from(is_second && self.spelling().has_second_set)
+    }
+
+    /// The whole Rust path of the function at `address`, which its readable name may cut short.
+    pub(crate) fn path_at(&self, address: u64) -> Option<String> {
+        let function = self.function_at(address)?;
+        Some(format!("{:#}", rustc_demangle::demangle(function.symbol.as_ref()?)))
     }
 
     /// Each global's symbol, and its bytes.

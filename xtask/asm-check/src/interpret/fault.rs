@@ -1,5 +1,7 @@
 //! What code can do wrong on any machine, whatever the other threads do.
 
+const STOPS: &str = "it stops the program, as a failed assertion does";
+
 /// What a running thread did that no CPU or calling convention allows.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
 #[expect(missing_docs, reason = "each has its message")]
@@ -20,8 +22,9 @@ pub enum Fault {
     RunsOff,
     #[error("a jump in a delay slot is unpredictable")]
     JumpInDelaySlot,
-    #[error("it stops the program, as a failed assertion does")]
-    Crash,
+    /// With the text of the assertion, if it is known to be one.
+    #[error("{}", .0.as_ref().map_or(STOPS.to_owned(), |text| format!("a failed assertion: {text}")))]
+    Crash(Option<String>),
     #[error("it uses memory that has been freed")]
     Freed,
     #[error("it uses memory outside the block that was allocated")]

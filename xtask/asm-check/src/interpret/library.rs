@@ -28,6 +28,8 @@ enum Contract {
     /// It writes to a file, or does nothing that other threads can tell, and succeeds.
     Succeeds,
     Aborts,
+    /// The same, and its first argument points at the reason.
+    FailsAssertion,
     /// With success only if its argument is 0.
     Exits,
     ExitsThread,
@@ -66,7 +68,8 @@ const CONTRACTS: &[(&str, Contract)] = &[
         "rand random sched_getcpu divdi3 udivdi3 moddi3 umoddi3 aeabi_ldivmod aeabi_uldivmod",
         Contract::Computes,
     ),
-    ("abort assert_fail stack_chk_fail stack_chk_fail_local Unwind_Resume", Contract::Aborts),
+    ("assert_fail", Contract::FailsAssertion),
+    ("abort stack_chk_fail stack_chk_fail_local Unwind_Resume", Contract::Aborts),
     ("exit Exit", Contract::Exits),
     (
         "printf fprintf printf_chk fprintf_chk puts fputs putchar fputc fwrite perror",
@@ -140,7 +143,10 @@ pub fn is_frameless(function: &str) -> bool {
 }
 
 pub fn may_return(function: &str) -> bool {
-    !matches!(contract(function), Some(Contract::Aborts | Contract::Exits | Contract::ExitsThread))
+    !matches!(
+        contract(function),
+        Some(Contract::Aborts | Contract::FailsAssertion | Contract::Exits | Contract::ExitsThread)
+    )
 }
 
 impl<W: World> Stepper<'_, W> {
@@ -150,7 +156,7 @@ impl<W: World> Stepper<'_, W> {
         self.world.assume(named(name.to_owned()));
         match opaque {
             Opaque::Leaves => return Err(Halt::Left),
-            Opaque::Aborts => return Err(self.fault(Fault::Crash)),
+            Opaque::Aborts => return Err(self.fault(Fault::Crash(None))),
             Opaque::Returns => {}
         }
         // It may write to a variable of the thread's whose address it is given.
@@ -172,9 +178,10 @@ impl<W: World> Stepper<'_, W> {
         let result = match (contract(name), atomic_calls::parse(name)) {
             (Some(contract), _) => {
                 let assumption = match contract {
-                    Contract::Waits(_) | Contract::WaitsOnNoFile(..) | Contract::Aborts => {
-                        Assumption::Opaque
-                    }
+                    Contract::Waits(_)
+                    | Contract::WaitsOnNoFile(..)
+                    | Contract::Aborts
+                    | Contract::FailsAssertion => Assumption::Opaque,
                     _ => Assumption::Contract,
                 };
                 self.world.assume(assumption(name.to_owned()));
@@ -249,9 +256,14 @@ impl<W: World> Stepper<'_, W> {
             }
             Contract::Exits => {
                 self.world.need(arguments[0].low(32), Need::Roughly)?;
-                return Err(self.fault(Fault::Crash));
+                return Err(self.fault(Fault::Crash(None)));
             }
-            Contract::Aborts => return Err(self.fault(Fault::Crash)),
+            Contract::Aborts => return Err(self.fault(Fault::Crash(None))),
+            Contract::FailsAssertion => {
+                let address = arguments[0].low(self.machine.word_bits()).known(64);
+                let text = address.and_then(|address| self.machine.code.image.text_at(address));
+                return Err(self.fault(Fault::Crash(text)));
+            }
             // The others would then have to be waited for.
             Contract::ExitsThread if number == 0 => {
                 return Err(self.refuse(Unsupported::FirstThreadExits));

@@ -122,7 +122,7 @@ impl<W: World> Stepper<'_, W> {
                     let to = self.evaluate(to);
                     jump = Some(Jump { site: self.site, to, is_call: *is_call })
                 }
-                Op::Trap => return Err(self.fault(Fault::Crash)),
+                Op::Trap => return Err(self.fault(Fault::Crash(None))),
             }
         }
         Ok(jump)

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, Intruder, Rule};
 use crate::Instruction;
+use crate::image::Image;
 
 /// An instruction that the row's oldest CPU must not be given, such as one with an erratum.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -40,8 +41,11 @@ pub struct DebugSpill {
 
 impl DebugSpill {
     /// Whether it describes `finding`. Nothing in a project's own functions is ever covered.
-    pub fn covers(&self, finding: &Finding) -> bool {
-        let name = finding.function.strip_prefix("core::");
+    pub fn covers(&self, finding: &Finding, image: &Image) -> bool {
+        // A method of `<core::Type as Trait>` may be anyone's.
+        let path = image.path_at(finding.address).filter(|path| !path.contains(" as "));
+        let name =
+            path.as_ref().and_then(|path| path.trim_start_matches('<').strip_prefix("core::"));
         name.is_some_and(|name| name.starts_with(&self.function))
             && finding.rule == Rule::InsidePair(Intruder::Access)
     }

@@ -95,11 +95,11 @@ fn a_trap_is_taken_only_if_its_condition_holds() {
         ("twnei r3,0", [1, 0], [0, 0]),
         ("tw 9,r3,r4", [minus_one, 0], [0, 0]),
     ] {
-        assert_eq!(fault(PowerPc64, trap, &taken), Some(Fault::Crash), "{trap}");
+        assert_eq!(fault(PowerPc64, trap, &taken), Some(Fault::Crash(None)), "{trap}");
         assert_eq!(fault(PowerPc64, trap, &not_taken), None, "{trap}");
     }
     assert_eq!(fault(PowerPc, "twi 0,r3,0", &[0]), None);
-    assert_eq!(fault(PowerPc, "twui r0,0", &[0]), Some(Fault::Crash));
+    assert_eq!(fault(PowerPc, "twui r0,0", &[0]), Some(Fault::Crash(None)));
 }
 
 #[test]

@@ -189,13 +189,13 @@ impl<'a> Runner<'a, '_> {
             Err(Halt::Left) => Ending::Left,
             Err(Halt::Exited) => Ending::Exited,
             // That is no giving up, and only the counter's real values can tell if it happens.
-            Err(Halt::Fault(Fault::Crash, _))
+            Err(Halt::Fault(Fault::Crash(_), _))
                 if let Some(id) =
                     self.path.stray_counter.filter(|_| self.path.decision != Decision::Data) =>
             {
                 return Some(Question::Learn(Lesson::Role(id, Role::Exact)));
             }
-            Err(Halt::Fault(Fault::Crash, site)) if self.path.decision != Decision::Data => {
+            Err(Halt::Fault(Fault::Crash(_), site)) if self.path.decision != Decision::Data => {
                 match self.path.decision {
                     // Giving up loudly is no crash, but a hang if nothing else can happen.
                     Decision::Patience(since) => return Some(self.last_round(site, since)),
