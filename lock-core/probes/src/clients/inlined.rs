@@ -56,15 +56,17 @@ fn guards(lock: &RawSpinLock, take: impl Fn(&RawSpinLock) -> bool) {
 
 #[unsafe(no_mangle)]
 extern "C" fn client_fences_stop_the_compiler() {
-    separates(fence::full);
-    separates(fence::read);
-    separates(fence::write);
-    separates(fence::compiler);
+    keeps_a_store(fence::full);
+    keeps_a_store(fence::write);
+    keeps_a_store(fence::compiler);
+    loads_again(fence::full);
+    loads_again(fence::read);
+    loads_again(fence::compiler);
 }
 
-/// Unless `fence` stops it, the compiler drops the first store, or takes the load to give 2.
+/// Unless `fence` stops it, the compiler drops the first store.
 #[inline(always)]
-fn separates(fence: impl Fn()) {
+fn keeps_a_store(fence: impl Fn()) {
     let (data, spy) = data_and_spy();
     // SAFETY: only the checker runs this, and it goes by addresses.
     unsafe {
@@ -72,9 +74,19 @@ fn separates(fence: impl Fn()) {
         fence();
         let seen = spy.read_volatile();
         *data = seen + 1;
+        require(seen == 1, MOVED);
+    }
+}
+
+/// Unless `fence` stops it, the compiler takes the second load to give what the first did.
+#[inline(always)]
+fn loads_again(fence: impl Fn()) {
+    let (data, spy) = data_and_spy();
+    // SAFETY: only the checker runs this, and it goes by addresses.
+    unsafe {
+        let before = *data;
+        spy.write_volatile(before + 1);
         fence();
-        spy.write_volatile(3);
-        fence();
-        require(seen == 1 && *data == 3, MOVED);
+        require(*data == before + 1, MOVED);
     }
 }
