@@ -32,7 +32,7 @@ pub fn files(language: Language) -> Vec<(&'static str, String)> {
             ],
         ),
     };
-    let manifest = include_str!("templates/manifest.toml").replace("[build]\n", build);
+    let manifest = include_str!("templates/manifest.toml").replacen("[build]\n", build, 1);
     let workflow =
         include_str!("templates/workflow.yml").replace("ACTION", ACTION.unwrap_or(UNKNOWN_ACTION));
     let sources = sources.iter().map(|&(path, text)| (path, text.to_owned()));

@@ -14,6 +14,7 @@ use super::{Examination, Outcome};
 
 /// One fault breaks many obligations in the same way.
 const COUNTEREXAMPLES_SHOWN: usize = 2;
+const OTHERS_NAMED: usize = 12;
 
 type Searched<'a> = (&'a Judged<'a>, &'a Verdict);
 
@@ -99,21 +100,14 @@ fn described(violations: &[Violation], all: &[Searched]) -> Vec<String> {
     let (first, others) = violations.split_at(COUNTEREXAMPLES_SHOWN.min(violations.len()));
     let names = all.iter().flat_map(|(judged, _)| judged.audit.obligation_names());
     let families = BTreeMap::from_iter(names.map(|it| (it.own, it.family)));
-    let mut titles = Vec::<(&str, Vec<&str>)>::new();
-    for Violation { obligation, .. } in others {
-        let family = families.get(obligation).unwrap_or(obligation);
-        let (function, title) = family.split_once(": ").unwrap_or(("", family));
-        match titles.iter_mut().find(|(other, _)| *other == title) {
-            Some((_, functions)) if functions.contains(&function) => {}
-            Some((_, functions)) => functions.push(function),
-            None => titles.push((title, vec![function])),
-        }
-    }
-    let named = |(title, functions): &(&str, Vec<&str>)| match functions.join(", ") {
-        functions if functions.is_empty() => format!("also fails: {title}"),
-        functions => format!("also fails: {functions}: {title}"),
-    };
-    first.iter().map(ToString::to_string).chain(titles.iter().map(named)).collect()
+    let mut seen = BTreeSet::new();
+    let others = others.iter().map(|it| families.get(&it.obligation).unwrap_or(&it.obligation));
+    let mut others = others.filter(|family| seen.insert(*family));
+    let mut lines = Vec::from_iter(first.iter().map(ToString::to_string));
+    lines.extend(others.by_ref().take(OTHERS_NAMED).map(|family| format!("also fails: {family}")));
+    let left = others.count();
+    lines.extend((left > 0).then(|| format!("and {left} more, which the JSON lists")));
+    lines
 }
 
 fn extent(all: &[Searched]) -> String {

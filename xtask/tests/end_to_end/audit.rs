@@ -277,7 +277,7 @@ fn glibc_gets_a_verdict_on_every_row() {
     let scratch = Scratch::new();
     for row in lock_targets::built_in().unwrap() {
         let library = glibc(&row);
-        let (name, free) = (&row.name, u8::from(*row.backend == *"x86"));
+        let (name, free) = (&row.name, u8::from(["i686", "x86_64"].contains(&&*row.name)));
         let lock = format!(
             "audit {library} --target {name} --free {free} --lock pthread_spin_lock --unlock pthread_spin_unlock"
         );
@@ -345,5 +345,37 @@ fn an_archive_binds_a_name_as_the_linker_would() {
             r#"void it(void); void fence(void) {{ it(); }} __asm__(".symver it, barrier@{version}");"#
         );
         archive(&user, versions).expect(code, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn mutate_says_which_barriers_are_needed_and_the_json_says_of_what() {
+    let (scratch, audit) =
+        (Scratch::empty(), format!("audit out --target powerpc64 {SYMBOLS} --mutate"));
+    compile(&scratch, &row("powerpc64"), "-O2 -c", ["ACQUIRE", "SEQ_CST"]);
+    let printed = scratch.run(&format!("{audit} --json it.json")).expect(0, &[]).stdout;
+    let verdict = |change| printed.lines().find(|line| line.contains(change)).unwrap();
+    assert!(verdict(" sync -> lwsync").contains("could be weaker"));
+    assert!(verdict(" sync -> eieio").contains("needed, for "));
+    let json: serde_json::Value = serde_json::from_str(&scratch.read("it.json")).unwrap();
+    assert_eq!(json["rows"][0]["file"], "out");
+    assert_eq!(json["rows"][0]["symbols"], serde_json::json!(["lock", "unlock"]));
+
+    compile(&scratch, &row("powerpc64"), "-O2 -c", ["ACQUIRE", "RELAXED"]);
+    scratch.run(&audit).expect(1, &["mutate: not run"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_failed_assertion_is_quoted() {
+    let scratch = Scratch::empty();
+    let source =
+        "#include <assert.h>\nvolatile int count = 1; void start(void) { assert(count == 2); }";
+    for name in ["aarch64", "i686", "mips", "powerpc", "sparc64"] {
+        build(&scratch, name, "-O2 -c", source);
+        scratch
+            .run(&format!("audit out --target {name} --program start"))
+            .expect(1, &["a failed assertion: count == 2"]);
     }
 }

@@ -5,8 +5,12 @@
 
 mod audit;
 mod audit_flags;
+mod layers;
+mod manifests;
 mod mishaps;
 mod planted_faults;
+mod projects;
+mod pull_requests;
 mod real_locks;
 mod reports;
 mod scratch;

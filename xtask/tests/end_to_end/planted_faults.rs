@@ -87,7 +87,7 @@ fn nomem_fails_model_though_blessed() {
         [("powerpc64", POWERPC64), ("x86_64", "lock-core/src/backend/x86.rs"), ("armv7", ARM)]
     {
         blessed(row, &[nomem(file)])
-            .expect(1, &["critical_section: the data", "fences_inlined: each", "look for `nomem`"]);
+            .expect(1, &["client_spinlock_stops", "client_fences_stop", "look for `nomem`"]);
     }
 }
 
@@ -149,4 +149,21 @@ fn exported_obligations_hold_until_a_fault_is_planted() {
     scratch
         .run("litmus --verdicts broken/powerpc64/verdicts.tsv")
         .expect(1, &["Sometimes, but Never is expected"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_probe_that_is_renamed_or_in_no_snapshot_fails() {
+    let scratch = Scratch::new();
+    scratch.edit("lock-core/probes/src/fences.rs", "fn probe_fence_read", "fn probe_fence_load");
+    scratch
+        .run("matrix --engine host --target x86_64 --stage model")
+        .expect(1, &["`probe_fence_read`", "`probe_fence_load` is in no snapshot"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_release_that_wakes_nobody_fails_model_though_blessed() {
+    blessed("x86_64", &[("lock-core/src/lw_lock/protocol.rs", "self.wake(ASLEEP, RELEASED);", "")])
+        .expect(1, &["will sleep, and is not woken"]);
 }

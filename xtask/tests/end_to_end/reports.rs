@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::scratch::{Run, Scratch};
@@ -111,4 +112,24 @@ fn a_reviewer_sees_what_the_author_blessed_and_loosened() {
         assert!(opening.contains(phrase), "no {phrase:?} in:\n{opening}");
     }
     scratch.run(&format!("{report} --base no-such-commit")).expect(2, &["no-such-commit"]);
+}
+
+/// Two rows that share a counterexample, a known failure, and a row that passes.
+const STORED: &str = include_str!("results.json");
+
+#[test]
+fn each_format_shows_a_shared_counterexample_once() {
+    let scratch = Scratch::empty();
+    scratch.write("it.json", STORED);
+    let rows = "--target aarch64 --target powerpc64le --target x86_64";
+    let report = format!("report it.json {rows} {ALL_FORMATS}");
+    assert_snapshot!("terminal", scratch.run(&report).expect(1, &[]).stdout);
+    assert_snapshot!("markdown", scratch.read("summary.md"));
+    assert_snapshot!("junit", scratch.read("junit.xml"));
+    assert_snapshot!("page", scratch.read("page.html").split_once("<h1>").unwrap().1);
+    let printed = Run::of(scratch.command(&report).env("GITHUB_ACTIONS", "true")).stdout;
+    assert_snapshot!(
+        "annotations",
+        printed.split_once("::stop-commands::").unwrap().0.replace("%0A", "\n  ")
+    );
 }

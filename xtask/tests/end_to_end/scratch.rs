@@ -1,11 +1,11 @@
-//! A copy of the checkout that a test may damage.
+//! A folder that a test may damage: a copy of the checkout, or a project of its own.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output};
 use std::{env, fs};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_lock-matrix");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_lock-matrix");
 
 pub struct Scratch(tempfile::TempDir);
 
@@ -16,14 +16,26 @@ pub struct Run {
 }
 
 impl Scratch {
+    pub fn empty() -> Self {
+        Self(tempfile::Builder::new().prefix("path with spaces ").tempdir().unwrap())
+    }
+
+    /// Of the checkout.
     pub fn new() -> Self {
-        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let folder = tempfile::Builder::new().prefix("path with spaces ").tempdir().unwrap();
-        let parts = ".gitignore Cargo.toml Cargo.lock Cross.toml rust-toolchain.toml lock-core targets xtask";
-        let mut copy = Command::new("cp");
-        copy.current_dir(checkout).arg("-RL").args(parts.split(' ')).arg(folder.path());
-        assert!(copy.status().unwrap().success());
-        Self(folder)
+        let (checkout, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Self::empty());
+        let parts = ".gitignore Cargo.toml Cargo.lock lock-matrix.toml rust-toolchain.toml lock-core targets xtask";
+        let script = format!(r#"tar -ch --exclude=examples/*/target {parts} | tar -x -C "$0""#);
+        Run::of(
+            Command::new("sh").current_dir(checkout).args(["-fc", &script]).arg(scratch.path("")),
+        )
+        .expect(0, &[]);
+        scratch
+    }
+
+    pub fn write(&self, file: &str, text: &str) -> &Self {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        fs::write(self.path(file), text).unwrap();
+        self
     }
 
     pub fn path(&self, inner: &str) -> PathBuf {

@@ -40,7 +40,7 @@ fn no_install_only_reports() {
     scratch.edit("targets/mips/target.toml", "mips-linux-gnu", "absent-linux-gnu");
     let mut matrix = scratch.command("matrix --target mips --engine host --no-install");
     let run = Run::of(matrix.env("XDG_CACHE_HOME", scratch.path("cache")));
-    run.expect(2, &["gcc-absent-linux-gnu", "built for mips-unknown-linux-gnu", "--no-install"]);
+    run.expect(2, &["gcc-absent-linux-gnu", "or built for mips-unknown-linux-gnu", "--no-install"]);
     assert!(!scratch.path("cache").exists());
 }
 

@@ -2,7 +2,7 @@
 
 use asm_check::InstructionSet::*;
 use asm_check::audit::Check;
-use asm_check::clients::{Operation, Operation::*, Order, Order::*};
+use asm_check::clients::{Accessors, Operation, Operation::*, Order, Order::*};
 
 use crate::auditing::{any_cpu, expect, said, sound_until};
 
@@ -186,4 +186,58 @@ fn a_failed_compare_returns_what_it_compared() {
     let source = "it: mov %esi,%eax; lock cmpxchg %edx,(%rdi); je @1; nop; 1: ret";
     let reloads = ("nop", "mov (%rdi),%eax", "atomic against several others");
     sound_until(X86_64, &atomic(CompareExchange, Relaxed), source, &[reloads]);
+}
+
+#[test]
+fn a_read_and_a_write_move_the_whole_value_at_once() {
+    let accessors = Accessors { read: Some("get"), write: Some("put") };
+    sound_until(
+        AArch64,
+        &Check { size: Some(8), accessors, ..Check::default() },
+        "get: ldr x0, [x0]; ret; put: str x1, [x0]; ret",
+        &[
+            ("ldr x0, [x0]", "ldr w0, [x0]", "the right value"),
+            (
+                "ldr x0, [x0]",
+                "ldr w8, [x0]; ldr w9, [x0, #4]; orr x0, x8, x9, lsl #32",
+                "a read is not torn",
+            ),
+            (
+                "str x1, [x0]",
+                "str w1, [x0]; lsr x1, x1, #32; str w1, [x0, #4]",
+                "a write is not torn",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn an_update_with_no_result_is_still_one_step_and_in_order() {
+    sound_until(
+        AArch64,
+        &Check { has_result: false, ..atomic(FetchAdd, Full) },
+        "it: ldaddal w1, w8, [x0]; ret",
+        &[
+            ("w1, w8", "w1, wzr", "fails: it: "),
+            ("ldaddal w1, w8, [x0]", "ldr w8, [x0]; add w8, w8, w1; str w8, [x0]", "it: atomic"),
+        ],
+    );
+}
+
+#[test]
+fn a_value_may_have_its_own_lock_after_it() {
+    let locked = |name: &str, body: &str| {
+        format!(
+            "{name}: add x7, x0, #0x4; mov w9, #0x1; b @{name}_try; {name}_try: swpa w9, w8, [x7];
+             cbnz w8, @{name}_try; {body}; stlr wzr, [x7]; ret"
+        )
+    };
+    let add = locked("it", "ldr w6, [x0]; add w1, w1, w6; str w1, [x0]; mov w0, w6");
+    let accessors = Accessors { read: None, write: Some("put") };
+    sound_until(
+        AArch64,
+        &Check { size: Some(8), width: Some(4), accessors, ..atomic(FetchAdd, Relaxed) },
+        &format!("{add}; {}", locked("put", "str w1, [x0, #0]")),
+        &[("put: ", "put: str w1, [x0]; ret; ", "it: atomic against a write")],
+    );
 }

@@ -4,8 +4,10 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use asm_check::audit::Check;
-use asm_check::clients::{Acquire, FenceKind, Lock, Obligation, Subject, of_fence, of_lock};
+use asm_check::audit::{Audit, Check};
+use asm_check::clients::{
+    Acquire, Effort, FenceKind, Lock, Obligation, Subject, of_fence, of_lock,
+};
 use asm_check::explain::Verdict;
 use asm_check::image::{Image, Opaque};
 use asm_check::rules;
@@ -111,13 +113,13 @@ fn the_path_after_a_spin_count_is_explored() {
 }
 
 #[test]
-fn an_atomic_instruction_that_no_path_reaches_is_refused() {
+fn an_atomic_instruction_that_no_path_reaches_is_named() {
     let source = "take: mov w9, #0x1; 1: swpa w9, w8, [x0]; cbz w8, @3; cmp w8, #0x7; b.ne @1;
                   2: swp w9, w8, [x0]; cbnz w8, @2; 3: ret; give: stlr wzr, [x0]; ret";
-    assert!(
-        check_lock((AArch64, Armv8), source, Acquire::Waits)
-            .contains("refused: no client gets to an atomic instruction: `swp ")
-    );
+    let (image, check) = (&Image::from_text(AArch64, false, source), lock_check(Acquire::Waits));
+    let audit = check.run(image, &any_cpu(AArch64), Armv8, Effort::default()).unwrap();
+    let quotes = Audit::unreached(image, &[&audit]);
+    assert!(matches!(&quotes[..], [it] if it.to_string().starts_with("`swp ")), "{quotes:?}");
 }
 
 #[test]
@@ -318,4 +320,15 @@ Missing: nothing keeps the load A3 before the store A5.
 ";
     let found = check_lock((RiscV64, Rvwmo), source, Acquire::Waits);
     assert!(found.starts_with(expected), "{found}");
+}
+
+#[test]
+fn a_slow_path_is_not_judged_and_the_fast_path_still_is() {
+    crate::auditing::sound_until(
+        AArch64,
+        &Check { slow_paths: vec!["slow"], ..lock_check(Acquire::Waits) },
+        "take: mov w9, #0x1; swpa w9, w8, [x0]; cbz w8, @1; b @slow; 1: ret; slow: ret;
+         give: stlr wzr, [x0]; ret",
+        &[("swpa", "swp", "across a hand-over"), ("b @slow", "nop", "hold the lock at once")],
+    );
 }

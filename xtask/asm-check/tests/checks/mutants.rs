@@ -1,11 +1,11 @@
 //! Weakening each barrier in turn.
 
-use asm_check::clients::{Acquire, Lock, Subject, of_lock};
+use asm_check::clients::{Acquire::Waits, Effort};
 use asm_check::image::Image;
-use asm_check::mutate::{Error, mutants};
+use asm_check::mutate::{Error, Mutation};
 use asm_check::{InstructionSet::AArch64, MemoryModel::Armv8, Refusal};
 
-use crate::auditing::any_cpu;
+use crate::auditing::{any_cpu, lock_check};
 
 /// The weakenings that no obligation notices, of a lock that first passes a message and does
 /// `missed` if that fails.
@@ -17,16 +17,12 @@ fn survivors(missed: &str) -> Result<Vec<String>, Error> {
          deep: bl @deep; ret"
     );
     let image = Image::from_text(AArch64, false, &source);
-    let lock = Lock {
-        name: "it",
-        acquire: "take",
-        kind: Acquire::Waits,
-        is_strong: false,
-        release: "give",
-    };
-    let mut obligations = of_lock(&lock);
-    obligations.truncate(7);
-    let all = mutants(&Subject::new(&image, Armv8, &|_| None), &obligations, &any_cpu(AArch64))?;
+    let (check, rules, effort) = (lock_check(Waits), &any_cpu(AArch64), Effort::default());
+    let audit = check.run(&image, rules, Armv8, effort).unwrap();
+    let checks = &[(&check, &audit)];
+    let (image, memory_model, probes) = (&image, Armv8, &[]);
+    let all = Mutation { image, memory_model, rules, checks, probes, takes_others: true, effort }
+        .mutants()?;
     Ok(all.into_iter().filter(|it| it.needed_for.is_none()).map(|it| it.change).collect())
 }
 

@@ -2,7 +2,7 @@
 
 use asm_check::InstructionSet::AArch64;
 use asm_check::audit::Check;
-use asm_check::clients::Acquire::Waits;
+use asm_check::clients::Acquire::{TriesBool, Waits};
 
 use crate::auditing::{Change, HANG, TWO_HOLDERS, lock_check, sound_until};
 
@@ -92,4 +92,18 @@ fn a_reader_comes_back_with_what_it_left_in_its_node() {
     };
     let stale = ("ldaddl", "sub w9, w9, w6; ldaddl", "share, share, take: taken again");
     sound_until(AArch64, &check, &source, &[stale]);
+}
+
+#[test]
+fn an_attempt_to_read_keeps_writers_out_and_leaves_nothing_when_it_fails() {
+    let check = Check {
+        shared_acquires: vec![("try_share", TriesBool(true))],
+        shared_release: Some("unshare"),
+        ..lock_check(Waits)
+    };
+    let attempt = "try_share: ldr w5, [x0]; tbnz w5, #0, @3; add w9, w5, #0x2; mov w6, w5;
+                   casa w6, w9, [x0]; cmp w6, w5; cset w0, eq; ret; 3: mov w0, #0x0; ret";
+    let changes =
+        [("tbnz w5, #0, @3", "nop", TWO_HOLDERS), ("cset w0, eq", "mov w0, #0x0", "fails: ")];
+    sound_until(AArch64, &check, &format!("{SOURCE}; {attempt}"), &changes);
 }

@@ -3,6 +3,7 @@
 use asm_check::InstructionSet::*;
 use asm_check::clients::Acquire::Waits;
 use asm_check::rules::Rules;
+use insta::assert_snapshot;
 
 use crate::auditing::{any_cpu, expect, lock_check, run, said};
 use crate::hangs::{ARM_EVENT_LOCK, FUTEX_LOCK};
@@ -84,4 +85,19 @@ fn the_function_at_fault_is_the_one_that_lacks_the_order() {
     ] {
         expect(advice(&any_cpu(AArch64), &source.replace(from, to)), expected);
     }
+}
+
+#[test]
+fn a_counterexample_shows_each_step_and_what_is_missing() {
+    let first = |set, source: &str| {
+        let verdict = run(&any_cpu(set), source, &lock_check(Waits)).unwrap().model.unwrap();
+        verdict.violations.unwrap()[0].to_string()
+    };
+    let store_fence_only = "take: li a5,1; 1: amoswap.w.aq a4,a5,(a0); bnez a4,@1; ret;
+                            give: fence w,w; sw zero,0(a0); ret";
+    assert_snapshot!("missing_order", first(RiscV64, store_fence_only));
+    let two_steps =
+        "take: 1: cmpl $0x0,(%rdi); jne @1; movl $0x1,(%rdi); ret; give: movl $0x0,(%rdi); ret";
+    assert_snapshot!("two_holders", first(X86_64, two_steps));
+    assert_snapshot!("lost_wake", first(X86_64, &FUTEX_LOCK.replace("jne @3", "jmp @3")));
 }

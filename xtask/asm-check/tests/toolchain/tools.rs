@@ -24,7 +24,7 @@ impl Target {
 
     /// One for each row, and two where the CPU has all of Thumb-2.
     pub fn of_each(rows: Vec<Row>) -> Vec<Self> {
-        let of_row = |row: Row| match &*row.backend {
+        let of_row = |row: Row| match &*row.name {
             "armv7" => Vec::from(["-marm", "-mthumb"].map(|mode| Self {
                 name: format!("{}{mode}", row.name),
                 row: row.clone(),
