@@ -170,6 +170,12 @@ impl Atomic<'_> {
                     Box::new(move |run| !run.gave(0, &[old]) && !run.gave(0, &[new])),
                 ),
                 never(
+                    "a read loses no write",
+                    vec![vec![self.read()], vec![self.write(new)]],
+                    "A's read puts the old value back",
+                    Box::new(move |run| run.last_value(bytes) != Some(new)),
+                ),
+                never(
                     "a write is not torn",
                     vec![vec![self.write(other)], vec![self.write(new)]],
                     "two writes leave neither's value",

@@ -197,6 +197,7 @@ fn a_read_and_a_write_move_the_whole_value_at_once() {
         "get: ldr x0, [x0]; ret; put: str x1, [x0]; ret",
         &[
             ("ldr x0, [x0]", "ldr w0, [x0]", "the right value"),
+            ("ldr x0, [x0]", "ldr x8, [x0]; str x8, [x0]; mov x0, x8", "a read loses no write"),
             (
                 "ldr x0, [x0]",
                 "ldr w8, [x0]; ldr w9, [x0, #4]; orr x0, x8, x9, lsl #32",
