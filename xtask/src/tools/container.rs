@@ -113,7 +113,9 @@ impl ContainerEngine {
         options.extend(
             variables.map(|(name, it)| format!("--env={}={}", name.display(), it.display())),
         );
-        options.extend(inner.get_current_dir().map(|it| format!("--workdir={}", it.display())));
+        let is_mounted = |it: &&Path| mounts.iter().any(|mount| it.starts_with(&mount.path));
+        let folder = inner.get_current_dir().filter(is_mounted);
+        options.extend(folder.map(|it| format!("--workdir={}", it.display())));
         // Process 1 would ignore the signal of its own abort.
         let (parent, words) = (r#""$@"; exit $?"#, inner.get_args());
         let tool = inner.get_program();

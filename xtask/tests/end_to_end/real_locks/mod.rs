@@ -170,7 +170,7 @@ fn fetch_concurrency_kit(folder: &Path) -> PathBuf {
     folder.join("usr/include")
 }
 
-/// A sysroot with the standard library as rustup ships it; the matrix's own is not optimised.
+/// A sysroot with the standard library as rustup ships it.
 ///
 /// rustup adds it to a stand-in in `folder` that has only the real toolchain's manifests, so that
 /// the user's toolchain stays as it is.
