@@ -252,9 +252,12 @@ impl Obligation {
         self.threads.iter().flatten().any(|action| matches!(action, Action::Enter(_)))
     }
 
-    /// herd7 has no notion of a hang, a critical section, a new thread or a neighbour.
+    /// herd7 has no notion of a hang, a critical section, a new thread or a neighbour. And with no
+    /// order at all, a long run of calls has too many paths to choose from.
     pub(crate) fn suits_herd(&self) -> bool {
+        let is_call = |action: &&Action| matches!(action, Action::Call { .. });
         !self.has_sections()
+            && self.threads.iter().all(|actions| actions.iter().filter(is_call).count() <= 3)
             && !matches!(self.stopping, Stopping::Unawaited)
             && (self.setting.offset, self.setting.neighbours) == (0, Neighbours::Mixed)
     }

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 use super::dialect::Dialect;
 use crate::audit::{Audit, Check};
-use crate::clients::{BRIEF_STEPS, Judge, Report, Run, Subject};
+use crate::clients::{Judge, Report, Run, Subject};
 use crate::explore::{Axioms, Doing, Explorer, Program, Trace, Transfer};
 use crate::image::Image;
 use crate::interpret::Passage;
@@ -32,15 +32,11 @@ pub fn export(
         let words: Vec<_> =
             obligation.name.split([' ', ':', ',']).filter(|word| !word.is_empty()).collect();
         explorer.knowledge.sharing = Default::default();
-        explorer.effort = subject.effort;
         let mut judge = Judge { explorer, model: subject.memory_model, obligation, report };
         let Some(ground) = judge.prepare()? else { continue };
         let (program, paths) = (judge.program(ground)?, Mutex::new([None, None]));
         // Where atomicity alone rules the fault out, that is what herd7 is asked.
         for is_atomic in [true, false] {
-            // Without it a lock may break in more ways than can be searched, and none be the fault.
-            judge.explorer.effort.most_steps =
-                if is_atomic { subject.effort.most_steps } else { BRIEF_STEPS };
             let searched = judge.visit(
                 &Program { axioms: Axioms::Coherence { is_atomic }, ..program.clone() },
                 |run| {
