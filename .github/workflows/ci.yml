@@ -48,6 +48,14 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           cache: checker
+      - name: Let containers nest
+        # A cgroup hands its controllers down only while it has no process of its own.
+        run: |
+          cd /sys/fs/cgroup
+          mkdir job
+          mapfile -t processes < cgroup.procs
+          for process in "${processes[@]}"; do echo "$process" > job/cgroup.procs || true; done
+          sed -E 's/(^| )/&+/g' cgroup.controllers > cgroup.subtree_control
       - run: .ci/run
 
   arm:

@@ -30,6 +30,12 @@ impl Listing {
         Self::around(image, flow.reached().filter(is_own))
     }
 
+    /// Whether these may get to more than that, through a pointer.
+    pub fn may_reach_others(image: &Image, symbols: &[&str]) -> Result<bool, Refusal> {
+        let code = Code::new(image, &|_| None)?;
+        Ok(survey(&code).from(image.entries(symbols)?)?.has_unknown_targets)
+    }
+
     /// Every function in the files.
     pub fn of_image(image: &Image) -> Result<Vec<Self>, Refusal> {
         Self::around(image, image.every_entry().into_iter())

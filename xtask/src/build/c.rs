@@ -39,11 +39,18 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn objects(&self, code: Code) -> Result<Vec<Vec<u8>>> {
-        let read = |paths: &[PathBuf]| paths.iter().map(|path| file::read(path)).collect();
-        match code {
-            Code::Debug => read(&self.compile("debug", Some("-O0"))?),
-            _ => read(self.optimised()?),
+        let objects = match code {
+            Code::Debug => &self.compile("debug", Some("-O0"))?,
+            _ => self.optimised()?,
+        };
+        if let [only] = &objects[..] {
+            return Ok(vec![file::read(only)?]);
         }
+        // The linker settles which weak definition stands, and refuses two strong ones.
+        let (gcc, own) = (self.toolbox.gnu("gcc"), &self.target.row.c_flags);
+        let whole = &self.scratch()?.path.join("whole.o");
+        self.run(cmd!(shell(), "{gcc} -r -nostdlib {own...} {objects...} -o {whole}"))?;
+        Ok(vec![file::read(whole)?])
     }
 
     pub fn tests(&self) -> Result<Vec<Test>> {
@@ -79,10 +86,12 @@ impl<'a> Compiler<'a> {
         let one = |(index, source): (usize, &PathBuf)| {
             let (object, source) =
                 (self.scratch()?.path.join(format!("{kind}-{index}.o")), operand(source));
-            // With LTO, an object holds no machine code.
+            // With LTO, an object holds no machine code. In a section of its own, a function has
+            // no padding that depends on the next.
             self.run(cmd!(
                 shell(),
-                "{gcc} -c {source} -o {object} {own...} -g {flags...} -fno-lto {last_flag...}"
+                "{gcc} -c {source} -o {object} {own...} -g -ffunction-sections {flags...}
+                 -fno-lto {last_flag...}"
             ))?;
             Ok(object)
         };
@@ -102,9 +111,10 @@ impl<'a> Compiler<'a> {
                 (self.toolbox.gnu("gcc"), &self.target.row.c_flags, &self.target.flags);
             let link = |(index, test): (usize, &PathBuf)| {
                 let (program, test) = (folder.join(format!("test-{index}")), operand(test));
+                // A test with no assertions would pass whatever happened.
                 self.run(cmd!(
                     shell(),
-                    "{gcc} {test} {archive} -o {program} -pthread {own...} {flags...}"
+                    "{gcc} {test} {archive} -o {program} -pthread {own...} {flags...} -UNDEBUG"
                 ))?;
                 Ok(program)
             };

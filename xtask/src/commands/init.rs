@@ -1,3 +1,4 @@
+use std::env;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -7,6 +8,7 @@ use crate::files;
 use crate::project::template::{self, GITIGNORE, Language};
 use crate::project::{MANIFEST, Project, invocation};
 use crate::stages::results::Verdict;
+use crate::tools::git;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,40 +21,39 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Verdict> {
-        let exists = |path: &str| Path::new(path).symlink_metadata().is_ok();
-        let language = if self.rust || exists("Cargo.toml") { Language::Rust } else { Language::C };
-        let mut new = template::files(language);
-        let present = Vec::from_iter(
-            new.iter().map(|(path, _)| *path).chain(["snapshots"]).filter(|it| exists(it)),
-        );
+        let exists = |path: &Path| path.symlink_metadata().is_ok();
+        let is_rust = self.rust || exists("Cargo.toml".as_ref());
+        let (language, here) =
+            (if is_rust { Language::Rust } else { Language::C }, env::current_dir()?);
+        let mut new =
+            template::files(language, here.strip_prefix(git::work_tree(&here).unwrap_or(&here))?);
+        let paths = new.iter().map(|(path, _)| path.as_path()).chain([Path::new("snapshots")]);
+        let present = Vec::from_iter(paths.filter(|it| exists(it)).map(Path::to_string_lossy));
         ensure!(
             present.is_empty(),
             "nothing was written, since these exist: {}",
             present.join(", ")
         );
-        new.extend((!exists(GITIGNORE.0)).then(|| (GITIGNORE.0, GITIGNORE.1.to_owned())));
+        let (mut notices, (gitignore, ignored)) = (template::notices(language), GITIGNORE);
+        if exists(gitignore.as_ref()) {
+            notices.push(format!("Let git ignore {}.", ignored.trim().replace('\n', " and ")));
+        } else {
+            new.push((gitignore.into(), ignored.to_owned()));
+        }
         for (path, text) in new {
-            files::write(Path::new(path), text)?;
-            super::print(&format!("wrote {path}\n"))?;
+            files::write(&path, text)?;
+            super::print(&format!("wrote {}\n", path.display()))?;
         }
 
-        let program = invocation();
-        let unblessed = format!("there are no snapshots yet; `{program} bless` writes them");
-        let blessed =
-            super::bless::bless(Project::find(Some(MANIFEST.as_ref()))?, self.build.setup());
-        let verdict = blessed.context(unblessed.clone())?;
-        let next = if verdict == Verdict::Passed {
-            format!("Now run `{program} matrix`.")
-        } else {
-            unblessed
-        };
-        super::print(
-            &template::notice()
-                .into_iter()
-                .chain([next])
-                .map(|line| line + "\n")
-                .collect::<String>(),
-        )?;
+        let unblessed = format!("there are no snapshots yet; `{} bless` writes them", invocation());
+        let project = Project::find(Some(MANIFEST.as_ref()))?;
+        let verdict =
+            super::bless::bless(project, self.build.setup()).context(unblessed.clone())?;
+        notices.push(match verdict {
+            Verdict::Passed => format!("Now run `{} matrix`.", invocation()),
+            _ => unblessed,
+        });
+        super::print(&(notices.join("\n") + "\n"))?;
         Ok(verdict)
     }
 }

@@ -41,7 +41,7 @@ impl Args {
     fn mutate_row(&self, build: &Build) -> (Verdict, RowMutations) {
         let name = &build.row.name;
         let unmutated =
-            |faults| RowMutations { name: name.to_string(), mutants: Vec::new(), faults };
+            |faults| RowMutations { name: name.to_string(), faults, ..RowMutations::default() };
         if let Some(reason) = build.row.pending.get(&Stage::Model) {
             eprintln!("{name}: `model` is pending: {reason}");
             return (Verdict::Passed, unmutated(Vec::new()));

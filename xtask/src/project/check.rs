@@ -66,9 +66,9 @@ pub struct CheckOptions {
     /// An atomic that returns the old value, such as fetch-add=add32; may be repeated
     #[arg(long, value_name = "KIND=SYMBOL", value_parser = atomic)]
     atomic: Vec<(Kind, String)>,
-    /// What the atomics keep in order
-    #[arg(long, value_enum, default_value = "full", requires = "atomic")]
-    order: Ordered,
+    /// What the atomic updates keep in order [default: full]
+    #[arg(long, value_enum, requires = "atomic")]
+    order: Option<Ordered>,
     /// The atomics return nothing
     #[arg(long, requires = "atomic")]
     no_result: bool,
@@ -214,6 +214,10 @@ impl CheckOptions {
         let count = |kind| self.atomic.iter().filter(|(own, _)| *own == kind).count();
         if count(Kind::Read) > 1 || count(Kind::Write) > 1 {
             Some(("atomic", "an atomic has one `read` and one `write`"))
+        } else if self.order.is_some()
+            && count(Kind::Read) + count(Kind::Write) == self.atomic.len()
+        {
+            Some(("order", "only an update's order is judged, and not a `read`'s or a `write`'s"))
         } else if self.no_result && count(Kind::Update(Operation::CompareExchange)) > 0 {
             Some(("no-result", "a compare-exchange cannot be judged without its result"))
         } else if self.width.zip(self.size).is_some_and(|(width, size)| width > size) {
@@ -260,7 +264,7 @@ impl CheckOptions {
             threads: self.threads.into(),
             atomics: atomics().filter_map(update).collect(),
             order: [Order::Full, Order::AcqRel, Order::Acquire, Order::Release, Order::Relaxed]
-                [self.order as usize],
+                [self.order.unwrap_or(Ordered::Full) as usize],
             has_result: !self.no_result,
             width: self.width,
             accessors: Accessors { read: accessor(Kind::Read), write: accessor(Kind::Write) },

@@ -5,10 +5,10 @@ pub fn objection_to_c(flag: &str) -> Option<&'static str> {
     let name = flag.trim_start_matches('-');
     let is_only_text = ["-D", "-U", "-I"].iter().any(|start| flag.starts_with(start));
     let names_a_program = ["wrapper", "spec", "pref", "B"].iter().any(|it| name.starts_with(it))
-        || ["-fplugin", "-plugin", ",@"].iter().any(|part| flag.contains(part));
+        || ["-fplugin", "-plugin", ",@", "compare-debug"].iter().any(|part| flag.contains(part));
     if flag.starts_with('-') && !is_only_text && names_a_program {
         Some("would make the compiler run another program")
-    } else if flag.starts_with("-o") || flag.starts_with("--out") {
+    } else if ["-o", "--out", "-M", "-Wp,-M"].iter().any(|start| flag.starts_with(start)) {
         Some("names an output, which is for the matrix to choose")
     } else {
         objection(flag)
@@ -21,6 +21,9 @@ pub fn objection_to_rust(flag: &str) -> Option<&'static str> {
     let option = ["-C", "-Z", "--codegen="].iter().find_map(|start| name.strip_prefix(start));
     if programs.iter().any(|it| option.unwrap_or(&name).trim_start().starts_with(it)) {
         Some("would make the compiler run another program")
+    } else if flag.len() > 2 && ["-g", "-O", "-v", "-h", "-V"].iter().any(|it| flag.starts_with(it))
+    {
+        Some("joins several flags; give each apart")
     } else if cargos.iter().any(|it| flag.starts_with(it)) {
         Some("is cargo's, and these are rustc's; there is a `features` key")
     } else {
@@ -42,14 +45,30 @@ mod tests {
 
     #[test]
     fn only_what_runs_a_program_or_writes_elsewhere_is_refused() {
-        for flag in ["-wrapper", "-fplugin=a.so", "-Wp,-fplugin=a", "--specs=a", "-B.", "@a", "-oa"]
-        {
+        for flag in [
+            "-wrapper",
+            "-fplugin=a.so",
+            "-Wp,-fplugin=a",
+            "--specs=a",
+            "-B.",
+            "@a",
+            "-oa",
+            "-MF",
+            "-fcompare-debug=-B.",
+        ] {
             assert!(objection_to_c(flag).is_some(), "{flag}");
         }
         for flag in ["-O2", "-DX=$(id)", "-Imy-plugin", "-include", "Base.h", "-pthread"] {
             assert_eq!(objection_to_c(flag), None, "{flag}");
         }
-        for flag in ["-Clinker=sh", "linker=sh", "-Clink_args=x", "--cfg=a\x1f-Clinker=sh", "@a"] {
+        for flag in [
+            "-Clinker=sh",
+            "linker=sh",
+            "-Clink_args=x",
+            "--cfg=a\x1f-Clinker=sh",
+            "@a",
+            "-gClinker=sh",
+        ] {
             assert!(objection_to_rust(flag).is_some(), "{flag}");
         }
         for flag in ["--cfg=linker", "-Ctarget-feature=+lse", "-C", "opt-level=1"] {

@@ -40,6 +40,7 @@ struct Build {
     cargo: Option<Text>,
     flags: Vec<Text>,
     features: Vec<Text>,
+    reads: Vec<Text>,
     tests: Vec<Text>,
     debug: bool,
 }
@@ -134,18 +135,24 @@ impl Reader<'_> {
     }
 
     fn recipe(&self, table: &Spanned<Build>) -> Result<Recipe, Mistake> {
-        let Build { sources, cargo, features, tests, .. } = table.get_ref();
+        let Build { sources, cargo, features, reads, tests, .. } = table.get_ref();
         let word = |text: &Text| {
             let parts = text.get_ref().split('/').map(str::parse::<Word>);
             self.refuse(text, parts.filter_map(Result::err).next()).map(|()| text.get_ref().clone())
         };
-        match (cargo, &sources[..], features.first()) {
+        let present = |path: &Text| {
+            let is_absent = !self.root.join(path.get_ref()).exists();
+            self.refuse(path, is_absent.then(|| format!("there is no `{path}`")))?;
+            Ok(path.get_ref().into())
+        };
+        match (cargo, &sources[..], features.first().or(reads.first())) {
             (Some(cargo), [], _) => Ok(Recipe::Cargo {
                 manifest: self.file(cargo, &["toml"])?,
                 features: features.iter().map(word).collect::<Result<_, _>>()?,
                 tests: (tests.iter())
                     .map(|test| Ok((word(test)?, line_at(self.text, test.span().start))))
                     .collect::<Result<_, _>>()?,
+                reads: reads.iter().map(present).collect::<Result<_, _>>()?,
             }),
             (None, [_, ..], None) => {
                 let files = |names: &[Text]| {
@@ -154,7 +161,9 @@ impl Reader<'_> {
                 let (sources, tests): (Result<_, _>, Result<_, _>) = (files(sources), files(tests));
                 Ok(Recipe::C { sources: sources?, tests: tests? })
             }
-            (None, [_, ..], Some(first)) => Err(self.mistake(first, "`features` are for `cargo`")),
+            (None, [_, ..], Some(first)) => {
+                Err(self.mistake(first, "this key goes only with `cargo`"))
+            }
             _ => Err(self.mistake(table, "[build] takes either `sources` or `cargo`")),
         }
     }

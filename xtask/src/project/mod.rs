@@ -61,6 +61,8 @@ pub enum Recipe {
         manifest: PathBuf,
         features: Vec<String>,
         tests: Vec<(String, usize)>,
+        /// Files and folders outside the workspace.
+        reads: Vec<PathBuf>,
     },
     /// Already built.
     File(PathBuf),
@@ -208,6 +210,11 @@ impl Project {
 
     pub fn place(&self, line: usize) -> Place {
         Place { file: self.manifest.clone(), line }
+    }
+
+    /// For a fault that has no line among the project's sources.
+    pub fn place_of_check(&self, check: &Check) -> Option<Place> {
+        self.has_manifest().then(|| self.place(check.line))
     }
 
     pub fn place_of<T>(&self, value: &toml::Spanned<T>) -> Place {

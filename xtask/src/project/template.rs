@@ -1,10 +1,12 @@
 //! The files that `init` writes.
 
+use std::path::{Path, PathBuf};
+
 /// Where the action is. The workflow that builds the static program says.
 const ACTION: Option<&str> = option_env!("LOCK_MATRIX_ACTION");
 const UNKNOWN_ACTION: &str = "OWNER/lock-core/.github/actions/matrix@main";
 
-pub const WORKFLOW: &str = ".github/workflows/lock-matrix.yml";
+const WORKFLOW: &str = ".github/workflows/lock-matrix.yml";
 pub const GITIGNORE: (&str, &str) = (".gitignore", "target/\n*.snap.new\n");
 
 #[derive(Clone, Copy)]
@@ -13,8 +15,8 @@ pub enum Language {
     Rust,
 }
 
-/// Each file's path and text.
-pub fn files(language: Language) -> Vec<(&'static str, String)> {
+/// Each file's path and text. `folder` is the project's, from the top of its repository.
+pub fn files(language: Language, folder: &Path) -> Vec<(PathBuf, String)> {
     let (build, sources): (_, &[_]) = match language {
         Language::C => (
             include_str!("templates/c/build.toml"),
@@ -33,15 +35,26 @@ pub fn files(language: Language) -> Vec<(&'static str, String)> {
         ),
     };
     let manifest = include_str!("templates/manifest.toml").replacen("[build]\n", build, 1);
-    let workflow =
-        include_str!("templates/workflow.yml").replace("ACTION", ACTION.unwrap_or(UNKNOWN_ACTION));
-    let sources = sources.iter().map(|&(path, text)| (path, text.to_owned()));
-    [(super::MANIFEST, manifest), (WORKFLOW, workflow)].into_iter().chain(sources).collect()
+    let workflow = include_str!("templates/workflow.yml")
+        .replace("ACTION", ACTION.unwrap_or(UNKNOWN_ACTION))
+        .replace("MANIFEST", &format!("{:?}", folder.join(super::MANIFEST)));
+    // GitHub reads only those at the top.
+    let top = PathBuf::from_iter(folder.iter().map(|_| ".."));
+    let sources = sources.iter().map(|&(path, text)| (path.into(), text.to_owned()));
+    let own = [(super::MANIFEST.into(), manifest), (top.join(WORKFLOW), workflow)];
+    own.into_iter().chain(sources).collect()
 }
 
-/// What the user must still do to the workflow, if anything.
-pub fn notice() -> Option<String> {
-    ACTION
-        .is_none()
-        .then(|| format!("In {WORKFLOW}, replace OWNER with the account that hosts lock-core."))
+/// What the user must still do before the workflow passes.
+pub fn notices(language: Language) -> Vec<String> {
+    let compiler = match language {
+        Language::C => {
+            "The workflow has Debian 12's GCC. With another, bless with `--engine cross`."
+        }
+        Language::Rust => {
+            "Snapshots are one compiler's output: pin yours in a rust-toolchain.toml."
+        }
+    };
+    let owner = format!("In {WORKFLOW}, replace OWNER with the account that hosts lock-core.");
+    [compiler.to_owned()].into_iter().chain(ACTION.is_none().then_some(owner)).collect()
 }

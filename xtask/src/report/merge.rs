@@ -62,6 +62,7 @@ pub fn merge(paths: &[PathBuf], expected: Expected) -> Report {
         report.problems.extend(mutated.faults.iter().map(|fault| Problem {
             verdict: Verdict::Failed,
             message: format!("{}: mutate: {fault}", mutated.name),
+            place: mutated.places.get(fault).cloned(),
         }));
         if let Some(row) = rows.get_mut(&mutated.name) {
             row.mutants = mutated.mutants;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::merge::{Expected, merge};
 use self::review::Review;
+use crate::project::Place;
 use crate::stages::results::{Results, Verdict};
 
 pub struct Report {
@@ -22,6 +23,7 @@ pub struct Report {
 pub struct Problem {
     pub verdict: Verdict,
     pub message: String,
+    pub place: Option<Place>,
 }
 
 /// The part of `bench --json` that a report shows.
@@ -38,7 +40,11 @@ impl Report {
 
     /// Notes something that could not be done, so that the rest is still reported.
     pub fn could_not(&mut self, error: &anyhow::Error) {
-        self.problems.push(Problem { verdict: Verdict::Unchecked, message: format!("{error:#}") });
+        self.problems.push(Problem {
+            verdict: Verdict::Unchecked,
+            message: format!("{error:#}"),
+            place: None,
+        });
     }
 
     pub fn verdict(&self) -> Verdict {

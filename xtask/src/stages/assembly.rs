@@ -57,12 +57,17 @@ impl<'a> Assembly<'a> {
         for (group, (_, question)) in questions.iter().enumerate() {
             assembly.add(group, image, Listing::reached_from(image, &question.symbols())?);
         }
-        // A program reaches its threads through pointers.
-        let mut each = questions.iter().map(|(_, question)| question);
-        if let Some(group) = each.position(|it| it.symbols().is_empty() || !it.programs.is_empty())
-        {
-            let own = examination.build.image(Code::Own)?;
-            assembly.add(group, own, Listing::of_image(own)?);
+        for (group, (_, question)) in questions.iter().enumerate() {
+            // A program reaches its threads through pointers.
+            let symbols = question.symbols();
+            if symbols.is_empty()
+                || !question.programs.is_empty()
+                || Listing::may_reach_others(image, &symbols)?
+            {
+                let own = examination.build.image(Code::Own)?;
+                assembly.add(group, own, Listing::of_image(own)?);
+                break;
+            }
         }
         assembly.groups.retain(|(_, functions)| !functions.is_empty());
         Ok(assembly)

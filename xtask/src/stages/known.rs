@@ -40,19 +40,21 @@ impl<'a> Excuses<'a> {
             let is_of_model = all.iter().any(|names| phrase.describes(names));
             match phrase.excuses(&failures, &all) {
                 Ok(positions) => positions.into_iter().for_each(|at| excuses[at] = Some(entry)),
-                Err(why) => misfits.push((
-                    if is_of_model { Stage::Model } else { Stage::Rules },
-                    entry,
-                    why,
-                )),
+                Err(why) if is_of_model => misfits.push((Stage::Model, entry, why)),
+                Err(Misfit::Stale) => misfits.push((Stage::Rules, entry, Misfit::Unknown)),
+                Err(why) => misfits.push((Stage::Rules, entry, why)),
             }
         }
         let of_violations = excuses.split_off(finding_count);
         // A search that was cut short shows no failure to be gone.
-        let is_whole = of_violations.iter().all(Option::is_some)
-            && audit.model.as_ref().is_none_or(|verdict| verdict.violations.is_ok())
-            && audit.rules.as_ref().is_ok_and(|scan| scan.doubt.is_none());
-        misfits.retain(|(_, _, why)| is_whole || *why != Misfit::Stale);
+        let is_searched = of_violations.iter().all(Option::is_some)
+            && audit.model.as_ref().is_none_or(|verdict| verdict.violations.is_ok());
+        let is_read = audit.rules.as_ref().is_ok_and(|scan| scan.doubt.is_none());
+        misfits.retain(|(_, _, why)| match why {
+            Misfit::Stale => is_searched && is_read,
+            Misfit::Unknown => is_read && (is_searched || !all.is_empty()),
+            _ => true,
+        });
         Self { of_findings: excuses, of_violations, misfits }
     }
 }

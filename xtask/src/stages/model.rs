@@ -57,8 +57,7 @@ pub fn check(examination: &Examination) -> Result<Outcome> {
         let mut lines = described(&violations, &all);
         lines.extend(others.chain(assumed(&all, false)).chain(hints));
         let detail = lines.join("\n");
-        let place =
-            place.or(Some(project.place(checks[0].line)).filter(|_| project.has_manifest()));
+        let place = place.or(project.place_of_check(checks[0]));
         return Ok(Outcome { violations, place, ..Outcome::fail(summary, detail) });
     }
     if let Some(failure) = tally.failure() {
@@ -100,9 +99,9 @@ fn described(violations: &[Violation], all: &[Searched]) -> Vec<String> {
     let (first, others) = violations.split_at(COUNTEREXAMPLES_SHOWN.min(violations.len()));
     let names = all.iter().flat_map(|(judged, _)| judged.audit.obligation_names());
     let families = BTreeMap::from_iter(names.map(|it| (it.own, it.family)));
-    let mut seen = BTreeSet::new();
-    let others = others.iter().map(|it| families.get(&it.obligation).unwrap_or(&it.obligation));
-    let mut others = others.filter(|family| seen.insert(*family));
+    let family = |it: &Violation| families.get(&it.obligation).unwrap_or(&it.obligation).clone();
+    let mut seen = BTreeSet::from_iter(first.iter().map(family));
+    let mut others = others.iter().map(family).filter(|family| seen.insert(family.clone()));
     let mut lines = Vec::from_iter(first.iter().map(ToString::to_string));
     lines.extend(others.by_ref().take(OTHERS_NAMED).map(|family| format!("also fails: {family}")));
     let left = others.count();
@@ -119,15 +118,17 @@ fn extent(all: &[Searched]) -> String {
 }
 
 /// An atomic instruction that no client gets to is not judged. A project that keeps its own rows
-/// and expectations allows none.
+/// and expectations allows none, but for the copies that are inlined in its programs.
 fn unreached(examination: &Examination, all: &[Searched]) -> Result<Option<String>> {
     let audits = Vec::from_iter(all.iter().map(|(judged, _)| &judged.audit));
     let quotes = all.first().map(|(first, _)| Audit::unreached(first.image, &audits));
     let functions = BTreeSet::from_iter(quotes.into_iter().flatten().map(|quote| quote.function));
     let line =
         listed("with atomic instructions that no client reaches, and so not judged", &functions);
+    let programs = Vec::from_iter(all.iter().flat_map(|(judged, _)| &judged.question.programs));
+    let are_copies = functions.iter().all(|function| programs.contains(&&function.as_str()));
     match line {
-        Some(line) if examination.build.target.expected.is_some() => bail!(line),
+        Some(line) if examination.build.target.expected.is_some() && !are_copies => bail!(line),
         line => Ok(line),
     }
 }

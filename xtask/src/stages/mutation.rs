@@ -1,5 +1,6 @@
 //! Which of a row's barriers are needed: judged for `mutate`, and remembered for the page.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{env, fs};
 
@@ -21,8 +22,14 @@ pub fn judge(examination: &Examination, is_recording: bool) -> Result<RowMutatio
     if is_recording {
         survivors::record(examination.build, &mutants)?;
     }
+    let (Build { project, row, .. }, mut places) = (examination.build, BTreeMap::new());
     let faults = survivors::excuse(examination, &mut mutants)?;
-    Ok(RowMutations { name: examination.build.row.name.to_string(), mutants, faults })
+    for (text, source) in &faults {
+        let place = source.as_ref().and_then(|source| project.source_place(source));
+        places.extend(place.map(|place| (text.clone(), place)));
+    }
+    let faults = faults.into_iter().map(|(text, _)| text).collect();
+    Ok(RowMutations { name: row.name.to_string(), mutants, faults, places })
 }
 
 pub fn mutants(examination: &Examination) -> Result<Vec<Mutant>> {

@@ -85,12 +85,15 @@ pub struct Mutations {
     pub rows: Vec<RowMutations>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct RowMutations {
     pub name: String,
     pub mutants: Vec<Mutant>,
     /// Unexplained survivors, stale reasons, or why the row could not be mutated.
     pub faults: Vec<String>,
+    /// By fault, the source line of its survivor.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<String, Place>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
+use asm_check::audit::Known;
 use asm_check::rules::{self, Finding, Rule};
 use asm_check::text::did_you_mean;
 use lock_targets::Stage;
@@ -25,10 +26,11 @@ pub fn check(examination: &Examination) -> Result<Outcome> {
         for (finding, excuse) in scan.findings.iter().zip(&excuses.of_findings) {
             if let Some(entry) = excuse {
                 tally.excuse(entry, finding.to_string());
-                excused.push(&finding.rule);
+                excused.push((Known(&entry.failure), &finding.rule));
             } else if reported.insert((finding.to_string(), finding.address)) {
                 let line = format!("{finding}{}", examination.tag(&[check]));
-                tally.new.push((line, examination.source_of(image, finding.address)));
+                let place = examination.source_of(image, finding.address);
+                tally.new.push((line, place.or(project.place_of_check(check))));
             }
         }
     }
@@ -88,7 +90,7 @@ fn add_required(examination: &Examination, tally: &mut Tally) -> Result<()> {
 /// Returns how many instructions it has, and what a pass must admit.
 fn add_debug_build(
     examination: &Examination,
-    excused: &[&Rule],
+    excused: &[(Known, &Rule)],
     tally: &mut Tally,
 ) -> Result<(usize, String)> {
     let build = examination.build;
@@ -100,7 +102,10 @@ fn add_debug_build(
     let spill = build.target.expected.as_ref().and_then(|expected| expected.debug_spill.as_ref());
     let is_spill = |finding: &&Finding| spill.is_some_and(|spill| spill.covers(finding, image));
     let (spills, others): (Vec<_>, Vec<_>) = scan.findings.iter().partition(is_spill);
-    for finding in others.into_iter().filter(|finding| !excused.contains(&&finding.rule)) {
+    let is_known = |it: &Finding| {
+        excused.iter().any(|(phrase, rule)| **rule == it.rule && phrase.describes(&it.names()))
+    };
+    for finding in others.into_iter().filter(|finding| !is_known(finding)) {
         tally.new.push((
             format!("{finding} (debug build)"),
             examination.source_of(image, finding.address),

@@ -25,8 +25,11 @@ struct Record {
     survivor: Vec<Survivor>,
 }
 
+/// What is wrong, and the source line of the survivor that it is about.
+type Fault = (String, Option<String>);
+
 /// Gives each survivor its recorded reason, and returns what is wrong.
-pub fn excuse(examination: &Examination, mutants: &mut [Mutant]) -> Result<Vec<String>> {
+pub fn excuse(examination: &Examination, mutants: &mut [Mutant]) -> Result<Vec<Fault>> {
     let build = examination.build;
     let mut faults = match (&build.target.expected, read(build)?) {
         (Some(expected), _) => against_reasons(mutants, &expected.survivor),
@@ -39,7 +42,9 @@ pub fn excuse(examination: &Examination, mutants: &mut [Mutant]) -> Result<Vec<S
     if examination.memory_model() != MemoryModel::Tso {
         let inexcusable = on_a_weak_machine(mutants, &build.project.mutate);
         faults.extend(
-            inexcusable.iter().map(|it| format!("{it}; on a weak machine no reason excuses that")),
+            inexcusable
+                .into_iter()
+                .map(|(it, at)| (it + "; on a weak machine no reason excuses that", at)),
         );
     }
     Ok(faults)
@@ -86,12 +91,12 @@ fn covers(survivor: &Survivor, mutant: &Mutant) -> bool {
         && survivor.probes.contains(&mutant.probe)
 }
 
-fn named(mutant: &Mutant) -> String {
-    format!("`{}` in {}", mutant.change, mutant.probe)
+fn fault(mutant: &Mutant, what: &str) -> Fault {
+    (format!("`{}` in {} {what}", mutant.change, mutant.probe), mutant.source.clone())
 }
 
 /// Only a survivor beyond those recorded is a fault.
-fn against_record(mutants: &mut [Mutant], recorded: &[Survivor], record: &str) -> Vec<String> {
+fn against_record(mutants: &mut [Mutant], recorded: &[Survivor], record: &str) -> Vec<Fault> {
     let (mut left, mut faults) = (recorded.to_vec(), Vec::new());
     for mutant in mutants.iter_mut().filter(|mutant| mutant.needed_for.is_none()) {
         match left.iter_mut().find(|survivor| survivor.count > 0 && covers(survivor, mutant)) {
@@ -100,7 +105,7 @@ fn against_record(mutants: &mut [Mutant], recorded: &[Survivor], record: &str) -
                 mutant.excuse = Some(survivor.reason.clone());
             }
             None => {
-                faults.push(format!("{} is a new survivor; `{record}` accepts it", named(mutant)))
+                faults.push(fault(mutant, &format!("is a new survivor; `{record}` accepts it")))
             }
         }
     }
@@ -108,40 +113,41 @@ fn against_record(mutants: &mut [Mutant], recorded: &[Survivor], record: &str) -
 }
 
 /// Each survivor needs a reason, and each reason its exact count.
-fn against_reasons(mutants: &mut [Mutant], recorded: &[Survivor]) -> Vec<String> {
+fn against_reasons(mutants: &mut [Mutant], recorded: &[Survivor]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for mutant in mutants.iter_mut().filter(|mutant| mutant.needed_for.is_none()) {
         match recorded.iter().find(|it| covers(it, mutant) && !it.reason.trim().is_empty()) {
             Some(survivor) => mutant.excuse = Some(survivor.reason.clone()),
-            None => faults.push(format!(
-                "{} survives, and no [[survivor]] in target.toml gives the reason",
-                named(mutant)
+            None => faults.push(fault(
+                mutant,
+                "survives, and no [[survivor]] in target.toml gives the reason",
             )),
         }
     }
     for survivor @ Survivor { reason, count, .. } in recorded {
         let found = mutants.iter().filter(|mutant| covers(survivor, mutant)).count();
         if found != *count || found == 0 {
-            faults.push(format!(
+            let text = format!(
                 "the [[survivor]] \"{reason}\" records {count} mutants, and excuses {found}"
-            ));
+            );
+            faults.push((text, None));
         }
     }
-    faults.extend(mutants.is_empty().then(|| "there was no barrier to weaken".to_owned()));
+    faults.extend(mutants.is_empty().then(|| ("there was no barrier to weaken".to_owned(), None)));
     faults
 }
 
-fn on_a_weak_machine(mutants: &mut [Mutant], rules: &MutateRules) -> Vec<String> {
+fn on_a_weak_machine(mutants: &mut [Mutant], rules: &MutateRules) -> Vec<Fault> {
     let mut faults = Vec::new();
     for mutant in mutants.iter_mut().filter(|it| it.needed_for.is_none() && it.is_removal) {
         if rules.no_spare.iter().any(|probe| *probe.get_ref() == mutant.probe) {
             mutant.excuse = None;
-            faults.push(format!("{} goes unnoticed", named(mutant)));
+            faults.push(fault(mutant, "goes unnoticed"));
         }
     }
     for probe in rules.must_order.iter().map(toml::Spanned::get_ref) {
         if !mutants.iter().any(|mutant| mutant.probe == *probe && mutant.needed_for.is_some()) {
-            faults.push(format!("no barrier of {probe} is needed"));
+            faults.push((format!("no barrier of {probe} is needed"), None));
         }
     }
     faults
@@ -187,7 +193,7 @@ mod tests {
     fn no_reason_excuses_what_the_manifest_rules_out() {
         let rules = toml::from_str("no-spare = ['give']\nmust-order = ['give']").unwrap();
         assert_eq!(
-            on_a_weak_machine(&mut survivors(1), &rules),
+            Vec::from_iter(on_a_weak_machine(&mut survivors(1), &rules).into_iter().map(|it| it.0)),
             ["`sync -> nothing` in give goes unnoticed", "no barrier of give is needed"]
         );
     }

@@ -32,7 +32,14 @@ pub fn check(build: &Build, run: TestRun) -> Result<Outcome> {
             if tests.fault.is_some() {
                 break;
             } else if program.has_harness {
+                let before = tests.passed.len();
                 tests.add_harness(&build.run_test(index, cpu, run)?);
+                let is_idle = tests.passed.len() == before && tests.fault.is_none();
+                ensure!(
+                    !is_idle || is_strict || filter.is_some(),
+                    "no test of `{}` ran on {cpu}",
+                    program.name
+                );
             } else if filter.is_none_or(|filter| program.name.contains(filter)) {
                 tests.add_program(&program.name, &build.run_test(index, cpu, run)?);
             }

@@ -38,7 +38,10 @@ impl Toolchain {
         // `cargo xtask` sets it to its own toolchain, which would override the project's.
         let overridden = file.iter().map(|_| "RUSTUP_TOOLCHAIN");
         let ask = |rustc: Cmd| overridden.clone().fold(rustc, Cmd::env_remove).read();
-        let about = ask(cmd!(sh, "rustc -vV")).context("a `cargo` project needs Rust")?;
+        let about = ask(cmd!(sh, "rustc -vV")).with_context(|| match &file {
+            Some(file) => format!("cannot run the Rust that {} names", file.display()),
+            None => "a `cargo` project needs Rust".to_owned(),
+        })?;
         let field = |name| {
             let value = about.lines().find_map(|line| line.strip_prefix(name));
             value.map(str::to_owned).with_context(|| format!("`rustc -vV` has no `{name}`"))

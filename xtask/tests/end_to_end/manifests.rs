@@ -150,3 +150,25 @@ fn nothing_in_it_reaches_a_shell() {
     scratch.run(JUDGE).expect(0, &[]);
     assert!(!scratch.path("ran").exists());
 }
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn sources_are_bound_as_the_linker_binds_them_on_every_row() {
+    let scratch = Scratch::empty();
+    let manifest = "[build]\nsources = ['a.c', 'b.c']\nflags = ['-O2']\n[[check]]\nname = 'it'\nfence = 'fence'";
+    scratch.write("lock-matrix.toml", manifest);
+    scratch.write("a.c", "__attribute__((weak)) void inner(void) {} void fence(void) { inner(); }");
+    scratch.write("b.c", "void inner(void) { __sync_synchronize(); }").run(JUDGE).expect(0, &[]);
+    scratch.edit("a.c", "__attribute__((weak))", "").run(JUDGE).expect(1, &["multiple definition"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_function_behind_a_pointer_is_in_the_snapshots() {
+    let scratch = project();
+    let through = "static void free_it(int *lock) { __atomic_store_n(lock, 0, __ATOMIC_SEQ_CST); }
+        void (*chosen)(int *) = free_it; void give(int *lock) { chosen(lock); } void unused(";
+    scratch.edit("probes.c", "void give(", through).run("bless --engine host").expect(0, &[]);
+    scratch.edit("probes.c", "0, __ATOMIC_SEQ_CST", "0, __ATOMIC_RELAXED");
+    scratch.run("matrix --engine host --stage snapshot").expect(1, &["0 passed, 2 failed"]);
+}

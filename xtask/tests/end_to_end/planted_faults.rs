@@ -83,6 +83,8 @@ fn a_failed_compare_with_no_barrier_fails_model_though_blessed() {
 #[ignore = "needs the cross tools"]
 fn nomem_fails_model_though_blessed() {
     let nomem = |file| (file, "options(nostack", "options(nomem, nostack");
+    blessed("powerpc64le", &[nomem(POWERPC64)])
+        .expect(1, &["client_u32_stops", "client_u64_stops"]);
     for (row, file) in
         [("powerpc64", POWERPC64), ("x86_64", "lock-core/src/backend/x86.rs"), ("armv7", ARM)]
     {

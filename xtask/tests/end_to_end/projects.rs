@@ -79,6 +79,7 @@ fn c_needs_no_rust_and_works_from_any_folder() {
 #[ignore = "needs the cross tools"]
 fn a_test_that_fails_or_hangs_fails_its_stage() {
     let (scratch, test) = (new_c_project(), "matrix --engine host --target aarch64 --stage test");
+    scratch.edit("lock-matrix.toml", "\"-O2\"", "'-O2', '-DNDEBUG'");
     scratch.edit("stress.c", "count++", "count--").run(test).expect(1, &["stress.c failed"]);
     scratch.edit("stress.c", "give(&lock);", "");
     scratch.run(&format!("{test} --timeout 2")).expect(1, &["stress.c was stopped at the timeout"]);
@@ -126,7 +127,70 @@ fn a_rust_project_brings_its_own_dependencies_from_beside_it() {
         model(engine).expect(1, &["own/src/lib.rs:2"]);
         scratch.edit("own/src/lib.rs", "Relaxed", "Release");
     }
+    scratch.write("probes/tests/none.rs", "").edit(
+        "lock-matrix.toml",
+        "[\"stress\"",
+        "['stress', 'none'",
+    );
+    scratch
+        .run("matrix --engine host --target x86_64 --stage test")
+        .expect(2, &["no test of `none` ran"]);
     scratch.write("rust-toolchain.toml", "[toolchain]\nchannel = '1.80.0'");
     let path = scratch.fake_program("rustc", "echo 'release: 1.95.0'; echo 'host: linux'");
     Run::of(scratch.command("matrix").env("PATH", path)).expect(2, &["belong to 1.80.0"]);
+}
+
+#[test]
+#[ignore = "needs the cross tools, and a container engine"]
+fn a_crate_deep_in_a_repository_is_built_with_its_flags_and_files() {
+    let scratch = Scratch::empty();
+    scratch.write("notes.md", "Read by the crate.").write("locks/.gitignore", "").commit();
+    let run = |command| Run::of(scratch.command(command).current_dir(scratch.path("locks")));
+    run("init --rust --engine host").expect(0, &["Let git ignore target/"]);
+    let workflow = scratch.read(".github/workflows/lock-matrix.yml");
+    assert!(workflow.contains(r#"manifest: "locks/lock-matrix.toml""#), "{workflow}");
+
+    let source = "locks/probes/src/lib.rs";
+    scratch.edit(source, "use std", "#![doc = include_str!(\"../../../notes.md\")] use std");
+    scratch.edit(
+        source,
+        "Ordering::Release",
+        "if cfg!(fast) { Ordering::Relaxed } else { Ordering::Release }",
+    );
+    let model = "matrix --engine host --target powerpc64le --stage model";
+    run(model).expect(1, &["`build.reads`"]);
+    scratch.edit("locks/lock-matrix.toml", "tests =", "reads = ['../notes.md']\ntests =");
+    run("matrix --engine cross --target powerpc64le --stage model").expect(0, &[]);
+    for (table, code) in
+        [("build", 1), ("target.'cfg(unix)'", 1), ("target.x86_64-unknown-linux-gnu", 0)]
+    {
+        let flags = "rustflags = ['-C', 'linker=absent', '--cfg', 'fast']";
+        scratch.write(".cargo/config.toml", &format!("[{table}]\n{flags}"));
+        run(model).expect(code, &["obligations"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_new_function_changes_no_other_ones_snapshot() {
+    let scratch = new_c_project();
+    scratch.write("probes.c", &(scratch.read("probes.c") + "int other(void) { return 1; }"));
+    scratch.run("matrix --engine host --stage snapshot").expect(0, &[]);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn the_examples_in_a_new_manifest_hold() {
+    let scratch = new_c_project();
+    let manifest = scratch.read("lock-matrix.toml");
+    let (own, examples) = manifest.split_once("# [[check]]").unwrap();
+    let examples = examples.replace("\n# ", "\n").replace("\nA failure", "\n# A failure");
+    let add =
+        "int add32(int *it, int more) { return __atomic_fetch_add(it, more, __ATOMIC_SEQ_CST); }";
+    scratch.write("lock-matrix.toml", &format!("{own}[[check]]{examples}"));
+    scratch.write("probes.c", &(scratch.read("probes.c") + add));
+    let judge = "matrix --engine host --target powerpc64le --stage rules --stage model";
+    scratch.run(judge).expect(0, &["known powerpc64le: model"]);
+    scratch.edit("lock-matrix.toml", "before a load", "before a lod");
+    scratch.run(judge).expect(1, &["never named an obligation or a rule"]);
 }

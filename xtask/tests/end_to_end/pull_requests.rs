@@ -41,3 +41,29 @@ fn a_blessed_fault_is_annotated_once_at_its_source_line() {
     let summary = runner.read("summary");
     assert!(summary.contains("| powerpc64le | give | **lwsync → nothing** | FAIL |"), "{summary}");
 }
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_new_survivor_and_a_compile_error_are_annotated_at_their_lines() {
+    let (project, runner) = (new_c_project(), Scratch::empty());
+    project.run("mutate --engine host --record").expect(0, &[]);
+    project.commit();
+    project.edit("probes.c", "RELEASE", "SEQ_CST").run("bless --engine host").expect(0, &[]);
+    action(&project, &runner, "powerpc64le").expect(1, &["::error file=probes.c,line=20,"]);
+
+    project.write("probes.c", "\nnot C");
+    let run = action(&project, &runner, "x86_64")
+        .expect(1, &["::error file=probes.c,line=2,", "only its snapshots were compared"]);
+    assert_eq!(run.stdout.matches("::error").count(), 1, "{}", run.stdout);
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn results_from_before_a_bless_do_not_hide_it() {
+    let project = new_c_project();
+    project.commit();
+    project.run("matrix --engine host --json old.json").expect(0, &[]);
+    project.run("report old.json --base HEAD").expect(0, &["no change"]);
+    project.edit("probes.c", "RELEASE", "RELAXED").run("bless --engine host").expect(0, &[]);
+    project.run("report old.json --base HEAD").expect(2, &["of other code than its snapshots"]);
+}

@@ -3,6 +3,7 @@
 use core::ffi::CStr;
 use core::hint::black_box;
 
+use lock_core::atomic::{AtomicU32, AtomicU64};
 use lock_core::{RawSpinLock, fence};
 
 use super::require;
@@ -56,12 +57,53 @@ fn guards(lock: &RawSpinLock, take: impl Fn(&RawSpinLock) -> bool) {
 
 #[unsafe(no_mangle)]
 extern "C" fn client_fences_stop_the_compiler() {
-    keeps_a_store(fence::full);
+    separates(fence::full);
+    separates(fence::compiler);
     keeps_a_store(fence::write);
-    keeps_a_store(fence::compiler);
-    loads_again(fence::full);
     loads_again(fence::read);
-    loads_again(fence::compiler);
+}
+
+/// Each update is a full barrier.
+macro_rules! updates_stop_the_compiler {
+    ($client:ident, $atomic:ty) => {
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn $client() {
+            static WORD: $atomic = <$atomic>::new(0);
+            separates(
+                #[inline(always)]
+                || _ = WORD.exchange(1),
+            );
+            separates(
+                #[inline(always)]
+                || _ = WORD.compare_exchange(1, 1),
+            );
+            separates(
+                #[inline(always)]
+                || _ = WORD.fetch_add(1),
+            );
+            separates(
+                #[inline(always)]
+                || _ = WORD.fetch_and(6),
+            );
+            separates(
+                #[inline(always)]
+                || _ = WORD.fetch_or(1),
+            );
+            separates(
+                #[inline(always)]
+                || _ = WORD.fetch_mask_add(8, 16),
+            );
+        }
+    };
+}
+
+updates_stop_the_compiler!(client_u32_stops_the_compiler, AtomicU32);
+updates_stop_the_compiler!(client_u64_stops_the_compiler, AtomicU64);
+
+#[inline(always)]
+fn separates(barrier: impl Fn() + Copy) {
+    keeps_a_store(barrier);
+    loads_again(barrier);
 }
 
 /// Unless `fence` stops it, the compiler drops the first store.

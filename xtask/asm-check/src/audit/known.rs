@@ -14,6 +14,9 @@ pub enum Misfit {
     /// It describes no failure.
     #[error("no longer fails; remove it")]
     Stale,
+    /// It describes no failure, and no obligation either.
+    #[error("no longer fails, or never named an obligation or a rule; remove or correct it")]
+    Unknown,
     /// With what it describes.
     #[error("names several failures; name each of \"{}\"", .0.join("\", \""))]
     Several(Vec<String>),

@@ -68,6 +68,11 @@ impl Check<'_> {
             return Err(BadCheck::Names(bad_names));
         }
         let opaque = &|name: &str| self.treatment(image, name);
+        let with_unfollowed = |mut scan: Scan| {
+            let names = self.opaque.iter().chain(&self.slow_paths);
+            scan.findings.extend(names.flat_map(|name| rules.of_unfollowed(image, name)));
+            scan
+        };
         if symbols.is_empty() {
             let (hints, obligations, report) = Default::default();
             return match rules.scan_all(image, opaque) {
@@ -75,14 +80,20 @@ impl Check<'_> {
                     Err(BadCheck::Stripped)
                 }
                 Ok(scan) if scan.addresses.is_empty() => Err(BadCheck::Empty),
-                rules => Ok(Audit { rules, model: None, hints, obligations, report }),
+                scan => Ok(Audit {
+                    rules: scan.map(with_unfollowed),
+                    model: None,
+                    hints,
+                    obligations,
+                    report,
+                }),
             };
         }
         image.doubtful_override(&symbols).map_or(Ok(()), |name| Err(BadCheck::Override(name)))?;
         let subject = Subject { image, memory_model, opaque, effort };
         let (obligations, report) = self.search(&subject)?;
         let scan = rules.scan_from(&subject, &symbols, &report);
-        let scan = scan.and_then(|scan| self.with_shape(&subject, scan));
+        let scan = scan.and_then(|scan| self.with_shape(&subject, scan)).map(with_unfollowed);
         let hints = self.hints(&subject, &report, scan.as_ref().ok())?;
         let model = Some(Verdict::of(&subject, Some(rules), obligations.len(), &report));
         Ok(Audit { rules: scan, model, hints, obligations, report })

@@ -198,7 +198,9 @@ impl Update {
     /// The same where it may have to try again, since the word starts as [`WRITTEN`] and gets its
     /// value only from B's `write`.
     pub fn ordering_on_retry(&self, order: Order, write: &Action) -> Vec<Obligation> {
-        self.promises(order).map(|promise| self.keeps(promise, Some(write))).collect()
+        // B's look would then overwrite all that tells what the update read.
+        let can_tell = |it: &Promise| self.has_result || it.half_is_store || !it.other_is_earlier;
+        self.promises(order).filter(can_tell).map(|it| self.keeps(it, Some(write))).collect()
     }
 
     fn promises(&self, order: Order) -> impl Iterator<Item = Promise> {
@@ -214,11 +216,15 @@ impl Update {
             other_is_store: bits & 2 != 0,
             other_is_earlier: bits & 1 != 0,
         });
-        all.filter(move |it| match (it.half_is_store, it.other_is_earlier) {
-            (false, false) => acquires,
-            (false, true) => is_full,
-            (true, false) => is_full && changes,
-            (true, true) => releases && stores,
+        // With no result, nothing shows when an update that changes nothing took place.
+        let is_visible = changes || self.has_result;
+        all.filter(move |_| is_visible).filter(move |it| {
+            match (it.half_is_store, it.other_is_earlier) {
+                (false, false) => acquires,
+                (false, true) => is_full,
+                (true, false) => is_full && changes,
+                (true, true) => releases && stores,
+            }
         })
     }
 
@@ -255,7 +261,11 @@ impl Update {
             };
             let other_was_first =
                 if other_is_store { b_opposite == Some(&Some(1)) } else { a_own == Some(&Some(0)) };
-            let was_in_time = !is_retry || it.returned(a_update, it.initial);
+            let was_in_time = !is_retry
+                || match it.has_result {
+                    true => it.returned(a_update, it.initial),
+                    false => it.left(run, it.apply(0, it.initial)),
+                };
             was_in_time
                 && update_was_first == other_is_earlier
                 && other_was_first != other_is_earlier

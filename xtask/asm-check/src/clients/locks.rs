@@ -71,6 +71,7 @@ pub fn of_lock(lock: &Lock) -> Vec<Obligation> {
 pub(super) fn of_way(lock: &Lock) -> Vec<Obligation> {
     let mut all = exclusion(lock.name, lock, lock);
     all.push(free_lock(lock));
+    all.extend((lock.is_strong && lock.is_attempt()).then(|| one_succeeds(lock)));
     all.extend(orderings(lock.name, lock, lock));
     all.push(hand_over(lock));
     all
@@ -127,6 +128,16 @@ fn free_lock(lock: &Lock) -> Obligation {
     })
     .may_stop(&[0])
     .about(Topic::FreeLock)
+}
+
+fn one_succeeds(attempt: &Lock) -> Obligation {
+    let name = format!("{}: one of two attempts succeeds", attempt.name);
+    let text = "both attempts fail, and nobody held the lock";
+    Obligation::never(name, vec![vec![attempt.take()]; 2], text, |run| {
+        run.gave_up(0) && run.gave_up(1)
+    })
+    .may_stop(&[0, 1])
+    .shown_by("does an attempt succeed", |run| run.finished(0))
 }
 
 fn exclusion(name: &str, first: &Lock, second: &Lock) -> Vec<Obligation> {

@@ -210,8 +210,7 @@ impl Atomic<'_> {
                 write: self.write(WRITTEN),
             };
             let mut here = Vec::from_iter([update.alone()].into_iter().chain(update.atomicity()));
-            // Only its result tells when an update that changes nothing, or tries again, took place.
-            let is_ordered = index == 0 || has_result && update.changes_nothing();
+            let is_ordered = index == 0 || update.changes_nothing();
             if is_ordered {
                 here.extend(update.ordering(order));
             }
@@ -220,7 +219,7 @@ impl Atomic<'_> {
             }
             let setting = self.starting(initial, self.setting);
             all.extend(here.into_iter().map(|obligation| obligation.set_in(&setting)));
-            if is_ordered && has_result {
+            if is_ordered {
                 let later = self.starting(WRITTEN, self.setting);
                 let retries = update.ordering_on_retry(order, &self.write(initial));
                 all.extend(retries.into_iter().map(|obligation| obligation.set_in(&later)));

@@ -13,7 +13,7 @@ use self::exclusive_pairs::Pairs;
 pub use self::finding::{Finding, Intruder, Rule};
 pub(crate) use self::shape::of_attempt;
 use crate::clients::{Report, Subject};
-use crate::image::{Code, Flow, Image, OpaqueCalls, Pc, Survey, Sweep};
+use crate::image::{Code, Flow, Image, Opaque, OpaqueCalls, Pc, Survey, Sweep};
 use crate::interpret::{self, Fault, survey};
 use crate::isa::{Expr, Op};
 use crate::{Cpu, Instruction, InstructionSet, Lack, Refusal, Unsupported};
@@ -75,6 +75,19 @@ impl Rules<'_> {
         survey.extend(&mut flow, BTreeSet::from_iter(report.notes.executed.iter().copied()))?;
         flow.swept.retain(|pc| !report.notes.executed.contains(pc));
         self.scan(&code, &entries, &flow, report)
+    }
+
+    /// What the CPU cannot run in a function that is not followed, if the files have it. What that
+    /// calls is not read.
+    pub(crate) fn of_unfollowed(&self, image: &Image, name: &str) -> Vec<Finding> {
+        let others = &|other: &str| (other != name).then_some(Opaque::Returns);
+        let scan = || {
+            let (code, entries) = (Code::new(image, others)?, image.entries(&[name])?);
+            self.scan(&code, &entries, &survey(&code).from(entries.clone())?, &Report::default())
+        };
+        let mut findings = scan().map(|scan| scan.findings).unwrap_or_default();
+        findings.retain(|it| matches!(it.rule, Rule::Forbidden { .. } | Rule::Lacking { .. }));
+        findings
     }
 
     /// Why the CPU may not be given `instruction`, if there is a reason.

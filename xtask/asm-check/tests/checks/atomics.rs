@@ -242,3 +242,16 @@ fn a_value_may_have_its_own_lock_after_it() {
         &[("put: ", "put: str w1, [x0]; ret; ", "it: atomic against a write")],
     );
 }
+
+#[test]
+fn with_no_result_a_retry_and_an_operand_that_changes_nothing_still_keep_their_order() {
+    let retried =
+        "it: ldr w8, [x0]; mov w7, w8; add w9, w8, w1; casl w7, w9, [x0]; cmp w7, w8; b.eq @2;
+                   1: mov w8, w7; add w6, w8, w1; casl w7, w6, [x0]; cmp w7, w8; b.ne @1; 2: ret";
+    let check = Check { has_result: false, ..atomic(FetchAdd, Release) };
+    sound_until(AArch64, &check, retried, &[("casl w7, w6", "cas w7, w6", "on a retry")]);
+    let skipping =
+        "it: mov (%rdi),%eax; not %eax; test %esi,%eax; nop; lock or %esi,(%rdi); 1: ret";
+    let check = Check { has_result: false, ..atomic(FetchOr, Full) };
+    sound_until(X86_64, &check, skipping, &[("nop", "je @1", "already set: orders store-load")]);
+}

@@ -332,3 +332,25 @@ fn a_slow_path_is_not_judged_and_the_fast_path_still_is() {
         &[("swpa", "swp", "across a hand-over"), ("b @slow", "nop", "hold the lock at once")],
     );
 }
+
+#[test]
+fn two_strong_attempts_may_not_both_back_out() {
+    let source = "take: mov w9, #0x1; ldadda w9, w8, [x0]; ldar w8, [x0]; cmp w8, #0x1; b.eq @1;
+                  mov w9, #0xffffffff; ldadd w9, w8, [x0]; mov w0, #0x0; ret; 1: mov w0, #0x1; ret;
+                  give: mov w9, #0xffffffff; ldaddl w9, w8, [x0]; ret";
+    let weak = lock_check(Acquire::TriesBool(true));
+    expect(said(&any_cpu(AArch64), source, &weak), "");
+    let strong = Check { is_strong: true, ..weak };
+    expect(said(&any_cpu(AArch64), source, &strong), "one of two attempts succeeds");
+}
+
+#[test]
+fn a_function_that_is_not_followed_must_still_suit_the_cpu() {
+    let source =
+        "take: mov w9, #0x1; 1: ldaxr w8, [x0]; cbnz w8, @2; stxr w8, w9, [x0]; cbnz w8, @1; ret;
+                  2: b @nap; nap: nop; ret; give: stlr wzr, [x0]; ret";
+    let rules = rules::Rules { cpu: Some(AArch64.cpu("armv8-a").unwrap()), ..any_cpu(AArch64) };
+    let check = Check { slow_paths: vec!["nap"], ..lock_check(Acquire::Waits) };
+    expect(said(&rules, source, &check), "");
+    expect(said(&rules, &source.replace("nop", "ldadd w1, w2, [x3]"), &check), "rule: nap: `ldadd");
+}

@@ -1,5 +1,6 @@
 //! Runs cargo or cross on one row. What is asked of them is in the modules beside this one.
 
+mod config;
 mod mirror;
 mod products;
 mod workspace;
@@ -42,7 +43,7 @@ impl<'a> Cargo<'a> {
     pub(super) fn new(workshop: &'a Workshop, target: &'a Target, toolbox: Toolbox) -> Self {
         let (toolchain, workspace) = workshop.rust.as_ref().expect("`open` saw the same recipe");
         let (row, name) = (&target.row, &workspace.package.name);
-        let key = files::cache_key(&[&rustflags(target), &row.tools.gnu_triple, name]);
+        let key = files::cache_key(&[&rustflags(target, workspace), &row.tools.gnu_triple, name]);
         let folder =
             toolchain.home.join(workshop.engine.name()).join(format!("{}-{key}", row.triple));
         let (prepared, optimised, built_tests) = Default::default();
@@ -64,7 +65,7 @@ impl<'a> Cargo<'a> {
         let (output, messages) = self.run(arguments, variables, None)?;
         let complaint = format!("{}{}", messages.errors, output.stderr.trim_end());
         if !output.success() && complaint.contains("failed to run custom build command") {
-            bail!(Failure::to_build(&complaint, None));
+            bail!(self.failure(&complaint));
         }
         ensure!(output.success(), "cargo could not run\n{complaint}");
         Ok(messages)
@@ -85,15 +86,20 @@ impl<'a> Cargo<'a> {
         let output = job.run()?;
         let messages = Messages::parse(&output.stdout);
         if !messages.errors.is_empty() && !messages.errors.contains("No space left on device") {
-            bail!(Failure::to_build(
-                &messages.errors,
-                self.source_names().first_in(&messages.errors)
-            ));
+            bail!(self.failure(&messages.errors));
         }
         // cross falls back to the host's cargo with no more than a note.
         let in_container = messages.libraries().all(|path| path.starts_with(MOUNTED_TARGET));
         ensure!(!self.toolbox.is_container() || in_container, "cross did not use its container");
         Ok((output, messages))
+    }
+
+    fn failure(&self, complaint: &str) -> Failure {
+        let mut failure = Failure::to_build(complaint, self.source_names().first_in(complaint));
+        if complaint.contains("No such file or directory") {
+            failure.text += "\nA copy of the workspace is built. List what it reads outside that in `build.reads`.";
+        }
+        failure
     }
 
     fn prepare(&self) -> Result<()> {
@@ -123,7 +129,7 @@ impl<'a> Cargo<'a> {
             self.mirror().join(self.workspace.root.strip_prefix(&self.workspace.sources.top)?);
         let mut job = self.toolchain.job(command).in_folder(&root);
         job = job.env("CARGO_TARGET_DIR", self.folder.join("target"));
-        job = job.env("CARGO_ENCODED_RUSTFLAGS", rustflags(self.target));
+        job = job.env("CARGO_ENCODED_RUSTFLAGS", rustflags(self.target, self.workspace));
         if let Some((unstable, _)) = self.target.expected.as_ref().and_then(Expectations::opt_in) {
             job = job.env("RUSTC_BOOTSTRAP", unstable);
         }
@@ -180,9 +186,11 @@ impl<'a> Cargo<'a> {
 }
 
 /// As cargo encodes them.
-fn rustflags(target: &Target) -> String {
+fn rustflags(target: &Target, workspace: &Workspace) -> String {
+    let mut flags =
+        Vec::from_iter(workspace.rustflags[&*target.row.triple].iter().map(String::as_str));
     // The default mangling changes with RUSTC_BOOTSTRAP, and names are part of the snapshots.
-    let mut flags = vec!["-Csymbol-mangling-version=v0"];
+    flags.push("-Csymbol-mangling-version=v0");
     flags.extend(target.row.rustflags.iter().map(String::as_str));
     flags.extend(target.expected.as_ref().and_then(Expectations::opt_in).map(|(_, flag)| flag));
     flags.extend(target.flags.iter().map(String::as_str));

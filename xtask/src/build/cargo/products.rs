@@ -98,7 +98,7 @@ impl Cargo<'_> {
 
     /// `kind` is cargo's option for the program `name`, such as `--bin`.
     pub fn static_program(&self, package: &str, kind: &str, name: &str) -> Result<PathBuf> {
-        let flags = rustflags(self.target) + "\x1f-Ctarget-feature=+crt-static";
+        let flags = rustflags(self.target, self.workspace) + "\x1f-Ctarget-feature=+crt-static";
         let mut variables = vec![("CARGO_ENCODED_RUSTFLAGS".to_owned(), flags)];
         let mut arguments = vec!["build", "--profile=bundle", "--all-features"];
         arguments.extend(["--package", package, kind, name]);

@@ -1,6 +1,6 @@
 //! What cargo says of a project's packages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -8,6 +8,7 @@ use asm_check::text::did_you_mean;
 use serde::Deserialize;
 use xshell::cmd;
 
+use super::config::Configs;
 use super::mirror::Sources;
 use crate::files::{self, TEXT_LIMIT};
 use crate::project::{Project, Recipe};
@@ -19,7 +20,10 @@ pub struct Workspace {
     pub package: Package,
     pub features: Vec<String>,
     pub tests: Vec<TestTarget>,
-    /// The roots of the other workspaces that it takes a package from by path.
+    /// Those of its cargo configuration, by triple.
+    pub rustflags: BTreeMap<String, Vec<String>>,
+    /// The roots of the other workspaces that it takes a package from by path, and what else
+    /// it reads outside its own.
     pub neighbours: BTreeSet<PathBuf>,
     pub sources: Sources,
 }
@@ -77,7 +81,7 @@ impl Package {
 impl Workspace {
     /// Also fetches the dependencies, so that the rows build offline.
     pub fn load(project: &Project, toolchain: &Toolchain) -> Result<Self> {
-        let Recipe::Cargo { manifest: shown, features, tests } = &project.recipe else {
+        let Recipe::Cargo { manifest: shown, features, tests, reads } = &project.recipe else {
             bail!("{} does not build with cargo", project.manifest.display());
         };
         let manifest = project.root.join(shown).canonicalize()?;
@@ -121,12 +125,22 @@ impl Workspace {
             };
             neighbours.extend(top.parent().filter(|it| !it.starts_with(&root)).map(Path::to_owned));
         }
+        for path in reads {
+            let whole = project.root.join(path).canonicalize()?;
+            neighbours.extend((!whole.starts_with(&root)).then_some(whole));
+        }
+        let configs = Configs::read(&manifest, [&root, &project.root])?;
+        let of_triple =
+            |triple: String| configs.rustflags(&triple, toolchain).map(|flags| (triple, flags));
+        let triples = project.targets.iter().map(|it| it.row.triple.to_string());
+        let rustflags = triples.map(of_triple).collect::<Result<_>>()?;
         let sources = Sources::list(&root, &neighbours)?;
         Ok(Self {
             root,
             package: package.clone(),
             features: features.clone(),
             tests,
+            rustflags,
             neighbours,
             sources,
         })

@@ -14,5 +14,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      # This compiles C with Debian 12's GCC. On another system, bless with `--engine cross`.
       - uses: ACTION
+        with:
+          manifest: MANIFEST

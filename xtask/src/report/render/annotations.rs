@@ -3,6 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Component, Path, PathBuf};
 
+use lock_targets::Stage;
+
 use crate::project::Place;
 use crate::report::Report;
 use crate::report::trouble::likeness;
@@ -22,29 +24,32 @@ pub fn inert(text: &str) -> String {
 pub fn render(report: &Report, folder: &Path) -> String {
     let mut notes = Vec::<(&StageResult, Vec<&str>)>::new();
     for (row, stage) in report.results.stages().filter(|(_, it)| it.status != Status::Pass) {
+        let is_unbuilt = row.stage(Stage::Build).is_some_and(|it| it.status != Status::Pass);
+        if is_unbuilt && stage.name != Stage::Build && stage.status == Status::Skipped {
+            continue;
+        }
         match notes.iter_mut().find(|(other, _)| is_same_fault(stage, other)) {
             Some((_, rows)) => rows.push(&row.name),
             None => notes.push((stage, vec![&row.name])),
         }
     }
+    let at = |Place { file, line }: &Place| {
+        format!("file={},line={line},", property(&resolved(&folder.join(file)).to_string_lossy()))
+    };
+    let note = |level, place: Option<&Place>, title: &str, text: &str| {
+        let place = place.map(at).unwrap_or_default();
+        format!("::{level} {place}title={}::{}\n", property(title), data(text))
+    };
     let of_stage = |(stage, rows): (&StageResult, Vec<&str>)| {
         let level = if stage.verdict() == Verdict::Passed { "warning" } else { "error" };
-        let place = stage.place.as_ref().map(|Place { file, line }| {
-            format!(
-                "file={},line={line},",
-                property(&resolved(&folder.join(file)).to_string_lossy())
-            )
-        });
-        let title = property(&format!("{} {}: {}", rows.join(", "), stage.name, stage.label()));
+        let title = format!("{} {}: {}", rows.join(", "), stage.name, stage.label());
         let text: Vec<_> = stage.summary.lines().chain(stage.detail.lines()).take(40).collect();
-        format!(
-            "::{level} {}title={title}::{}\n",
-            place.unwrap_or_default(),
-            data(&text.join("\n"))
-        )
+        note(level, stage.place.as_ref(), &title, &text.join("\n"))
     };
-    let problems =
-        report.problems.iter().map(|problem| format!("::error::{}\n", data(&problem.message)));
+    let problems = report
+        .problems
+        .iter()
+        .map(|it| note("error", it.place.as_ref(), "lock-matrix", &it.message));
     problems.chain(notes.into_iter().map(of_stage)).collect()
 }
 

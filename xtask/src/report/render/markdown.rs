@@ -61,6 +61,10 @@ fn review(review: &Review) -> String {
     if !review.new_rows.is_empty() {
         let _ = writeln!(text, "- New rows: {}", list(&review.new_rows));
     }
+    if !review.unbuilt_rows.is_empty() {
+        let rows = list(&review.unbuilt_rows);
+        let _ = writeln!(text, "- No code was built, so only the snapshots were compared: {rows}");
+    }
     format!("{}\n\n", text.trim_end())
 }
 

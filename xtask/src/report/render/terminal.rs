@@ -37,6 +37,12 @@ fn review(review: &Review) -> String {
     lines.extend(review.loosened.iter().map(|(how, rows)| format!("{}: {how}", rows.join(", "))));
     lines.extend(review.checker_edits.iter().map(|path| format!("the checker is edited: {path}")));
     lines.extend(review.new_rows.iter().map(|row| format!("{row}: a new row")));
+    lines.extend(
+        review
+            .unbuilt_rows
+            .iter()
+            .map(|row| format!("{row}: no code was built, so only its snapshots were compared")),
+    );
     if review.is_empty() {
         lines.push("no change to the assembly, the rows or the checker".to_owned());
     }
@@ -53,7 +59,7 @@ pub fn stages(stages: &[StageResult]) -> String {
 
 /// Each row's mutants and faults, and then their totals.
 pub fn mutations(rows: &[RowMutations]) -> String {
-    let of_row = |RowMutations { name, mutants: all, faults }: &RowMutations| {
+    let of_row = |RowMutations { name, mutants: all, faults, .. }: &RowMutations| {
         let faults: String = faults.iter().map(|fault| format!("FAIL {name}: {fault}\n")).collect();
         format!("{name}\n{}{faults}\n", mutants(all))
     };

@@ -6,13 +6,13 @@ mod settings;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use lock_targets::Stage;
 use serde::Serialize;
 
 use crate::files::{self, TEXT_LIMIT};
 use crate::project::{Project, Recipe, SURVIVORS, rows};
-use crate::stages::results::{Results, RowResult};
+use crate::stages::results::{Results, RowResult, Status};
 use crate::stages::snapshot;
 use crate::tools::git::Commit;
 
@@ -25,6 +25,8 @@ pub struct Review {
     pub loosened: BTreeMap<String, Vec<String>>,
     pub checker_edits: Vec<String>,
     pub new_rows: Vec<String>,
+    /// Rows whose results hold no code, so that only their snapshots were compared.
+    pub unbuilt_rows: Vec<String>,
 }
 
 /// One change of assembly, wherever it was made.
@@ -72,6 +74,15 @@ impl Review {
             };
             review.compare_settings(name, old, new);
             let result = results.rows.iter().find(|row| row.name == *name);
+            let has_passed = |row: &&RowResult| {
+                row.stage(Stage::Snapshot).is_some_and(|it| it.status == Status::Pass)
+            };
+            let built = result.filter(has_passed).map(|row| &row.assembly);
+            ensure!(
+                built.is_none_or(|built| built.is_empty() || *built == new.assembly),
+                "the results for {name} are of other code than its snapshots; run `{}` again",
+                project.command("matrix")
+            );
             review.compare_code(project, name, [old, new], result);
         }
         review.group_rows();
@@ -83,6 +94,7 @@ impl Review {
             && self.loosened.is_empty()
             && self.checker_edits.is_empty()
             && self.new_rows.is_empty()
+            && self.unbuilt_rows.is_empty()
     }
 
     fn loosen(&mut self, row: &str, how: String) {
@@ -111,6 +123,7 @@ impl Review {
     ) {
         // What was built, if that is known: the snapshots may not be blessed yet.
         let built = result.map(|result| &result.assembly).filter(|built| !built.is_empty());
+        self.unbuilt_rows.extend((result.is_some() && built.is_none()).then(|| row.to_owned()));
         let (old, new) = (&old.assembly, built.unwrap_or(&new.assembly));
         let model = result.and_then(|result| result.stage(Stage::Model));
         let machine = project.all_rows.iter().find(|file| *file.row.name == *row);

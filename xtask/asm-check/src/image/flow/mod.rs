@@ -55,6 +55,8 @@ pub struct Flow {
     pub swept: BTreeSet<Pc>,
     /// The functions that are called and are in no file.
     pub outside: BTreeSet<String>,
+    /// Whether a call or a jump goes where only running the code can tell.
+    pub has_unknown_targets: bool,
     /// Each global that decides a branch, with the function that it does so in.
     pub tests: BTreeSet<(u64, Pc)>,
     /// The address of each load-linked and store-conditional.

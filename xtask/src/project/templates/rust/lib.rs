@@ -1,5 +1,5 @@
 //! One exported function around each operation, for lock-matrix to read.
-//! Depend on your own crate, and call your own lock from these.
+//! Depend on your own crate, and call your own lock from these and from the test.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 

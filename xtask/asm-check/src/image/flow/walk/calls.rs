@@ -28,7 +28,10 @@ impl<'a> Walk<'a> {
                 },
                 other => other,
             },
-            None => Destination::Nowhere,
+            None => {
+                self.flow.has_unknown_targets = true;
+                Destination::Nowhere
+            }
         };
         let (abi, word) = (&code.architecture.abi, code.architecture.word_bytes);
         if abi.link.is_none() {

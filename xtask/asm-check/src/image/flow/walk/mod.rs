@@ -281,7 +281,7 @@ impl<'a> Walk<'a> {
             if State::is_return(code.architecture, to) {
                 self.returns.insert(from, state);
             } else {
-                self.has_jump_table = true;
+                (self.has_jump_table, self.flow.has_unknown_targets) = (true, true);
             }
             return Ok(());
         };
