@@ -15,6 +15,14 @@ pub struct Listing {
     entry: Pc,
 }
 
+/// The functions in the files that some others can get to.
+pub struct Reach {
+    /// Those that a known path leads to.
+    pub listings: Vec<Listing>,
+    /// Whether a pointer may lead to others.
+    pub may_have_more: bool,
+}
+
 impl Listing {
     /// The functions with these names.
     pub fn of_symbols(image: &Image, symbols: &[&str]) -> Result<Vec<Self>, Refusal> {
@@ -22,18 +30,13 @@ impl Listing {
         Self::all(image, names.zip(image.entries(symbols)?).collect())
     }
 
-    /// Those in the files that these can get to, themselves too.
-    pub fn reached_from(image: &Image, symbols: &[&str]) -> Result<Vec<Self>, Refusal> {
+    /// What these can get to, themselves too.
+    pub fn reached_from(image: &Image, symbols: &[&str]) -> Result<Reach, Refusal> {
         let code = Code::new(image, &|_| None)?;
         let flow = survey(&code).from(image.entries(symbols)?)?;
         let is_own = |pc: &Pc| !image.is_supplied(pc.pointer()) && !image.is_kernels(pc.pointer());
-        Self::around(image, flow.reached().filter(is_own))
-    }
-
-    /// Whether these may get to more than that, through a pointer.
-    pub fn may_reach_others(image: &Image, symbols: &[&str]) -> Result<bool, Refusal> {
-        let code = Code::new(image, &|_| None)?;
-        Ok(survey(&code).from(image.entries(symbols)?)?.has_unknown_targets)
+        let listings = Self::around(image, flow.reached().filter(is_own))?;
+        Ok(Reach { listings, may_have_more: flow.has_unknown_targets })
     }
 
     /// Every function in the files.

@@ -144,15 +144,14 @@ impl<'a> Build<'a> {
             if let Some(why) = file::misfit(&image, self.row, &self.project.all_rows) {
                 bail!("{what} {why}");
             }
-            let names = match &self.maker {
-                Maker::File(_) => return Ok(image),
-                Maker::C(_) => sources::Names::new(self.project),
-                Maker::Cargo(cargo) => cargo.source_names(),
-            };
+            if let Maker::File(_) = self.maker {
+                return Ok(image);
+            }
             // Each run of objdump may take a container.
             if matches!(code, Code::Own | Code::Debug) {
                 image.disassemble_all()?;
             }
+            let names = self.source_names();
             Ok(image.naming_sources(Box::new(move |path| names.of(path))))
         })
     }
@@ -196,9 +195,13 @@ impl<'a> Build<'a> {
 
     /// The first line of the project's that a program's `output` names.
     pub fn place_in(&self, output: &str) -> Option<Place> {
+        self.source_names().first_in(output)
+    }
+
+    fn source_names(&self) -> sources::Names {
         match &self.maker {
-            Maker::Cargo(cargo) => cargo.source_names().first_in(output),
-            _ => sources::Names::new(self.project).first_in(output),
+            Maker::Cargo(cargo) => cargo.source_names(),
+            _ => sources::Names::new(self.project),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::build::{Build, Workshop};
 use crate::files;
 use crate::project::{CheckOptions, Project};
 use crate::report::render::terminal;
-use crate::stages::results::{Results, Status, Verdict};
+use crate::stages::results::{Results, Verdict};
 use crate::stages::{self, Examination, mutation};
 use crate::tools::Consent;
 
@@ -64,7 +64,7 @@ impl Args {
         super::print_inert(&terminal::stages(&row.stages))?;
 
         let mut mutated = Verdict::Passed;
-        if self.mutate && row.stage(Stage::Model).is_some_and(|it| it.status == Status::Pass) {
+        if self.mutate && row.has_passed(Stage::Model) {
             match mutation::mutants(&examination) {
                 Ok(mutants) => row.mutants = mutants,
                 Err(error) => mutated = super::report_error("mutate", &error),

@@ -23,10 +23,8 @@ impl Args {
     pub fn run(self) -> Result<Verdict> {
         let exists = |path: &Path| path.symlink_metadata().is_ok();
         let is_rust = self.rust || exists("Cargo.toml".as_ref());
-        let (language, here) =
-            (if is_rust { Language::Rust } else { Language::C }, env::current_dir()?);
-        let mut new =
-            template::files(language, here.strip_prefix(git::work_tree(&here).unwrap_or(&here))?);
+        let language = if is_rust { Language::Rust } else { Language::C };
+        let mut new = template::files(language, git::from_the_top(&env::current_dir()?));
         let paths = new.iter().map(|(path, _)| path.as_path()).chain([Path::new("snapshots")]);
         let present = Vec::from_iter(paths.filter(|it| exists(it)).map(Path::to_string_lossy));
         ensure!(

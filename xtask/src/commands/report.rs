@@ -53,10 +53,8 @@ impl Args {
             }
         }
         if annotations::are_read() {
-            let folder = project
-                .as_ref()
-                .and_then(|it| it.root.strip_prefix(git::work_tree(&it.root)?).ok());
-            super::print(&annotations::render(&report, folder.unwrap_or(Path::new(""))))?;
+            let folder = project.as_ref().map_or(Path::new(""), |it| git::from_the_top(&it.root));
+            super::print(&annotations::render(&report, folder))?;
         }
         self.outputs.deliver(&report, None)
     }

@@ -54,20 +54,19 @@ impl<'a> Assembly<'a> {
             let functions = named.into_iter().map(|listing| Function { listing, image });
             assembly.groups.push((check.file_name(), functions.collect()));
         }
+        let mut takes_the_rest = None;
         for (group, (_, question)) in questions.iter().enumerate() {
-            assembly.add(group, image, Listing::reached_from(image, &question.symbols())?);
-        }
-        for (group, (_, question)) in questions.iter().enumerate() {
-            // A program reaches its threads through pointers.
             let symbols = question.symbols();
-            if symbols.is_empty()
-                || !question.programs.is_empty()
-                || Listing::may_reach_others(image, &symbols)?
-            {
-                let own = examination.build.image(Code::Own)?;
-                assembly.add(group, own, Listing::of_image(own)?);
-                break;
+            let reach = Listing::reached_from(image, &symbols)?;
+            assembly.add(group, image, reach.listings);
+            // A program reaches its threads through pointers.
+            if symbols.is_empty() || !question.programs.is_empty() || reach.may_have_more {
+                takes_the_rest.get_or_insert(group);
             }
+        }
+        if let Some(group) = takes_the_rest {
+            let own = examination.build.image(Code::Own)?;
+            assembly.add(group, own, Listing::of_image(own)?);
         }
         assembly.groups.retain(|(_, functions)| !functions.is_empty());
         Ok(assembly)

@@ -68,10 +68,9 @@ pub fn run_row(
     };
     for &stage in stages {
         let (start, pending) = (Instant::now(), row.pending.get(&stage));
-        let is_unbuilt = result.stage(Stage::Build).is_some_and(|it| it.status != Status::Pass);
         let outcome = match (pending, stage) {
             (Some(reason), _) => Err(anyhow!("{reason}")),
-            _ if is_unbuilt => Err(anyhow!("there is no build")),
+            _ if result.is_unbuilt() => Err(anyhow!("there is no build")),
             (_, Stage::Build) => build(examination.build),
             (_, Stage::Test) => test::check(examination.build, tests.expect("`test` was chosen")),
             (_, Stage::Snapshot) => snapshot::check(examination),

@@ -201,6 +201,15 @@ impl RowResult {
     pub fn stage(&self, name: Stage) -> Option<&StageResult> {
         self.stages.iter().find(|stage| stage.name == name)
     }
+
+    pub fn has_passed(&self, name: Stage) -> bool {
+        self.stage(name).is_some_and(|stage| stage.status == Status::Pass)
+    }
+
+    /// Whether `build` ran and did not pass, so that the later stages are skipped.
+    pub fn is_unbuilt(&self) -> bool {
+        self.stage(Stage::Build).is_some() && !self.has_passed(Stage::Build)
+    }
 }
 
 impl Results {

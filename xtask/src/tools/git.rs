@@ -13,6 +13,11 @@ pub fn work_tree(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|it| it.join(".git").exists())
 }
 
+/// `folder`, from the top of its work tree. Empty if it is in none.
+pub fn from_the_top(folder: &Path) -> &Path {
+    work_tree(folder).and_then(|top| folder.strip_prefix(top).ok()).unwrap_or(Path::new(""))
+}
+
 pub struct Commit<'a> {
     root: &'a Path,
     id: String,

@@ -23,7 +23,7 @@ fn a_snapshot_has_labels_and_names_for_addresses_and_hashes() {
 #[test]
 fn a_function_brings_those_that_it_calls_and_no_other() {
     let source = "take: b @helper; unused: blr; helper: b @inner; inner: blr";
-    let listings = Listing::reached_from(&Image::from_text(PowerPc64, true, source), &["take"]);
-    let names = Vec::from_iter(listings.unwrap().into_iter().map(|listing| listing.name));
+    let reach = Listing::reached_from(&Image::from_text(PowerPc64, true, source), &["take"]);
+    let names = Vec::from_iter(reach.unwrap().listings.into_iter().map(|listing| listing.name));
     assert_eq!(names, ["helper", "inner", "take"]);
 }

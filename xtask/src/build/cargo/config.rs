@@ -35,13 +35,16 @@ impl Configs {
     /// As cargo chooses them, less those for the linker: they shape no library, and suit the host.
     pub fn rustflags(&self, triple: &str, toolchain: &Toolchain) -> Result<Vec<String>> {
         let targets = self.0.iter().filter_map(|it| it.get("target")?.as_table()).flatten();
+        let targets = Vec::from_iter(targets.filter(|(_, it)| it.get("rustflags").is_some()));
         let mut flags = Vec::new();
-        for (key, table) in targets.filter(|(_, table)| table.get("rustflags").is_some()) {
+        if !targets.is_empty() {
             let facts =
                 toolchain.job(cmd!(shell(), "rustc --print cfg --target {triple}")).read()?;
             let facts: Vec<Cfg> = facts.lines().map(str::parse).collect::<Result<_, _>>()?;
-            if key.parse::<Platform>()?.matches(triple, &facts) {
-                flags.extend(words(table));
+            for (key, table) in targets {
+                if key.parse::<Platform>()?.matches(triple, &facts) {
+                    flags.extend(words(table));
+                }
             }
         }
         if flags.is_empty() {

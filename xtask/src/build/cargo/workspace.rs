@@ -93,8 +93,8 @@ impl Workspace {
         let metadata = ask(&["metadata", "--format-version=1", "--all-features"], &manifest)?;
         let Metadata { packages, workspace_members, workspace_root: root } =
             serde_json::from_str(&metadata)?;
-        let (members, others): (Vec<_>, Vec<_>) =
-            packages.iter().partition(|it| workspace_members.contains(&it.id));
+        let is_member = |package: &Package| workspace_members.contains(&package.id);
+        let members = Vec::from_iter(packages.iter().filter(|it| is_member(it)));
         let package =
             *members.iter().find(|it| it.manifest_path == manifest).with_context(|| {
                 format!(
@@ -118,8 +118,7 @@ impl Workspace {
         let mut neighbours = BTreeSet::new();
         for by_path in packages.iter().filter(|it| it.source.is_none()) {
             let locate = ["locate-project", "--workspace", "--message-format=plain"];
-            let is_member = others.iter().all(|it| it.id != by_path.id);
-            let top = match is_member {
+            let top = match is_member(by_path) {
                 true => by_path.manifest_path.clone(),
                 false => ask(&locate, &by_path.manifest_path)?.trim_end().into(),
             };

@@ -24,8 +24,7 @@ pub fn inert(text: &str) -> String {
 pub fn render(report: &Report, folder: &Path) -> String {
     let mut notes = Vec::<(&StageResult, Vec<&str>)>::new();
     for (row, stage) in report.results.stages().filter(|(_, it)| it.status != Status::Pass) {
-        let is_unbuilt = row.stage(Stage::Build).is_some_and(|it| it.status != Status::Pass);
-        if is_unbuilt && stage.name != Stage::Build && stage.status == Status::Skipped {
+        if row.is_unbuilt() && stage.name != Stage::Build && stage.status == Status::Skipped {
             continue;
         }
         match notes.iter_mut().find(|(other, _)| is_same_fault(stage, other)) {

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::files::{self, TEXT_LIMIT};
 use crate::project::{Project, Recipe, SURVIVORS, rows};
-use crate::stages::results::{Results, RowResult, Status};
+use crate::stages::results::{Results, RowResult};
 use crate::stages::snapshot;
 use crate::tools::git::Commit;
 
@@ -74,16 +74,7 @@ impl Review {
             };
             review.compare_settings(name, old, new);
             let result = results.rows.iter().find(|row| row.name == *name);
-            let has_passed = |row: &&RowResult| {
-                row.stage(Stage::Snapshot).is_some_and(|it| it.status == Status::Pass)
-            };
-            let built = result.filter(has_passed).map(|row| &row.assembly);
-            ensure!(
-                built.is_none_or(|built| built.is_empty() || *built == new.assembly),
-                "the results for {name} are of other code than its snapshots; run `{}` again",
-                project.command("matrix")
-            );
-            review.compare_code(project, name, [old, new], result);
+            review.compare_code(project, name, [old, new], result)?;
         }
         review.group_rows();
         Ok(review)
@@ -120,9 +111,15 @@ impl Review {
         row: &str,
         [old, new]: [&RowFiles; 2],
         result: Option<&RowResult>,
-    ) {
+    ) -> Result<()> {
         // What was built, if that is known: the snapshots may not be blessed yet.
         let built = result.map(|result| &result.assembly).filter(|built| !built.is_empty());
+        ensure!(
+            built.is_none_or(|built| *built == new.assembly)
+                || !result.is_some_and(|it| it.has_passed(Stage::Snapshot)),
+            "the results for {row} are of other code than its snapshots; run `{}` again",
+            project.command("matrix")
+        );
         self.unbuilt_rows.extend((result.is_some() && built.is_none()).then(|| row.to_owned()));
         let (old, new) = (&old.assembly, built.unwrap_or(&new.assembly));
         let model = result.and_then(|result| result.stage(Stage::Model));
@@ -156,6 +153,7 @@ impl Review {
                 }),
             }
         }
+        Ok(())
     }
 
     fn group_rows(&mut self) {
