@@ -1,6 +1,7 @@
 //! Makes one row's code and tests: with cargo, with a C compiler, or from a file that is already
 //! built. The stages do not know which, nor whether it was on the host or in a container.
 
+mod assemble;
 mod c;
 mod cargo;
 mod file;

@@ -4,7 +4,7 @@ use asm_check::text::did_you_mean;
 use super::options::{BuildOptions, ManifestChoice};
 use crate::build::Workshop;
 use crate::stages::results::Verdict;
-use crate::stages::{Examination, snapshot};
+use crate::stages::{Examination, snapshot_text};
 use crate::tools::Needs;
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl Args {
             listings.retain(|listing| seen.insert(&listing.name));
             ensure_among(wanted, listings.iter().map(|it| it.name.as_str()).collect())?;
             listings.retain(|listing| wanted.is_none_or(|name| name == listing.name));
-            super::print(&snapshot::render(listings.into_iter()))?;
+            super::print(&snapshot_text::render(listings.into_iter()))?;
             Ok(Verdict::Passed)
         })
     }

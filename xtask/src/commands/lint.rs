@@ -9,11 +9,15 @@ use crate::stages::results::Verdict;
 use crate::tools::{Consent, EngineChoice, Needs, shell};
 
 /// Targets with no row, on which the library must still compile, and the features to use.
-const OTHER_TARGETS: [(&str, &str); 3] = [
+const OTHER_TARGETS: [(&str, &str); 5] = [
     ("thumbv7em-none-eabihf", "--no-default-features"),
     ("aarch64-apple-darwin", "--all-features"),
     ("x86_64-pc-windows-msvc", "--all-features"),
+    ("riscv32gc-unknown-linux-gnu", "--all-features"),
+    (CLOCKLESS, "--all-features"),
 ];
+/// Its `std` has a clock that panics, so clippy is told to refuse each use of one.
+const CLOCKLESS: &str = "wasm32-unknown-unknown";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,11 +62,14 @@ fn lint_library(workshop: &Workshop, triple: &str, features: &str) -> Result<()>
     let toolchain = workshop.toolchain().context("the manifest does not build with cargo")?;
     toolchain.ensure_std(triple)?;
     let (sh, folder) = (shell(), workshop.project.output_folder().join("lint"));
-    let cargo = toolchain.job(cmd!(
+    let mut cargo = toolchain.job(cmd!(
         sh,
         "cargo clippy --offline --package=lock-core --features=lock_api {features}
          --target-dir {folder} --target {triple} -- --deny=warnings"
     ));
+    if triple == CLOCKLESS {
+        cargo = cargo.env("CLIPPY_CONF_DIR", workshop.project.root.join("lock-core/clockless"));
+    }
     let output = cargo.in_folder(&workshop.project.root).run()?;
     if !output.success() {
         bail!(Failure::to_build(&output.stderr, None));

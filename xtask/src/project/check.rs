@@ -63,6 +63,9 @@ pub struct CheckOptions {
     /// How many threads take the lock
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=7), default_value = "3", requires = "acquire")]
     threads: u8,
+    /// Those threads take it once each, and no other client runs: for a lock that takes too long
+    #[arg(long, requires = "acquire", conflicts_with = "align")]
+    once: bool,
     /// An atomic that returns the old value, such as fetch-add=add32; may be repeated
     #[arg(long, value_name = "KIND=SYMBOL", value_parser = atomic)]
     atomic: Vec<(Kind, String)>,
@@ -78,6 +81,9 @@ pub struct CheckOptions {
     /// A function like main, which starts threads with pthread_create; may be repeated
     #[arg(long, value_name = "SYMBOL", value_parser = symbol)]
     program: Vec<String>,
+    /// No store-conditional fails, and no wait returns, for no reason: for a search that takes too long
+    #[arg(long)]
+    no_luck: bool,
     /// The lock's value when it is free
     #[arg(long, value_name = "N", value_parser = word, allow_negative_numbers = true, default_value = "0")]
     free: i128,
@@ -89,7 +95,7 @@ pub struct CheckOptions {
     fence_kind: Promise,
     /// A function that only waits and never touches the lock, and so is not followed; may be repeated
     #[arg(long, value_name = "SYMBOL", value_parser = symbol)]
-    opaque: Vec<String>,
+    pub(super) opaque: Vec<String>,
     /// A function at which a thread is left, so that only the fast paths are judged; may be repeated
     #[arg(long, value_name = "SYMBOL", value_parser = symbol)]
     slow_path: Vec<String>,
@@ -262,6 +268,8 @@ impl CheckOptions {
             node: self.node,
             init_node: self.init_node.as_deref(),
             threads: self.threads.into(),
+            is_once: self.once,
+            has_luck: !self.no_luck,
             atomics: atomics().filter_map(update).collect(),
             order: [Order::Full, Order::AcqRel, Order::Acquire, Order::Release, Order::Relaxed]
                 [self.order.unwrap_or(Ordered::Full) as usize],

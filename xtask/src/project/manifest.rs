@@ -9,12 +9,14 @@ use lock_targets::{Mistake, RowFile, Word, line_at};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::check::Start;
+use super::check::{Start, readable};
 use super::probes::{MutateRules, Probes};
 use super::{Check, KnownFailure, Project, Recipe, Target, check_table, flags, rows};
 use crate::files::{self, TEXT_LIMIT};
 
 type Text = Spanned<String>;
+
+const ONLY_WITH_CARGO: &str = "this key goes only with `cargo`";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +26,8 @@ struct Manifest {
     targets: Option<PathBuf>,
     #[serde(default)]
     watch: Vec<Text>,
+    #[serde(default)]
+    opaque: Vec<Text>,
     build: Spanned<Build>,
     #[serde(default)]
     check: Vec<check_table::Table>,
@@ -43,6 +47,7 @@ struct Build {
     reads: Vec<Text>,
     tests: Vec<Text>,
     debug: bool,
+    asm: Option<Spanned<bool>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -91,7 +96,7 @@ impl Reader<'_> {
 
     fn project(&self, manifest: Manifest, path: &Path) -> Result<Project, Mistake> {
         let recipe = self.recipe(&manifest.build)?;
-        let checks = self.checks(&manifest.check)?;
+        let checks = self.checks(&manifest.check, &manifest.opaque)?;
         for name in manifest.rows.iter().flat_map(Spanned::get_ref).chain(manifest.row.keys()) {
             self.refuse(name, rows::objection(name.get_ref(), self.rows))?;
         }
@@ -116,6 +121,9 @@ impl Reader<'_> {
             }
         }
         self.probes(manifest.probes.as_ref(), manifest.mutate.as_ref())?;
+        for name in manifest.mutate.iter().flat_map(|it| &it.get_ref().skip_checks) {
+            self.check_named(name, name.get_ref(), &checks)?;
+        }
         Ok(Project {
             root: self.root.to_owned(),
             manifest: path.file_name().unwrap_or_default().into(),
@@ -125,6 +133,7 @@ impl Reader<'_> {
             row_files: manifest.targets,
             watched: manifest.watch.into_iter().map(Spanned::into_inner).collect(),
             has_debug_build: manifest.build.get_ref().debug,
+            checks_asm: manifest.build.get_ref().asm.as_ref().is_some_and(|it| *it.get_ref()),
             recipe,
             checks,
             targets,
@@ -135,7 +144,10 @@ impl Reader<'_> {
     }
 
     fn recipe(&self, table: &Spanned<Build>) -> Result<Recipe, Mistake> {
-        let Build { sources, cargo, features, reads, tests, .. } = table.get_ref();
+        let Build { sources, cargo, features, reads, tests, asm, .. } = table.get_ref();
+        if let (Some(asm), None) = (asm, cargo) {
+            return Err(self.mistake(asm, ONLY_WITH_CARGO));
+        }
         let word = |text: &Text| {
             let parts = text.get_ref().split('/').map(str::parse::<Word>);
             self.refuse(text, parts.filter_map(Result::err).next()).map(|()| text.get_ref().clone())
@@ -161,9 +173,7 @@ impl Reader<'_> {
                 let (sources, tests): (Result<_, _>, Result<_, _>) = (files(sources), files(tests));
                 Ok(Recipe::C { sources: sources?, tests: tests? })
             }
-            (None, [_, ..], Some(first)) => {
-                Err(self.mistake(first, "this key goes only with `cargo`"))
-            }
+            (None, [_, ..], Some(first)) => Err(self.mistake(first, ONLY_WITH_CARGO)),
             _ => Err(self.mistake(table, "[build] takes either `sources` or `cargo`")),
         }
     }
@@ -182,10 +192,21 @@ impl Reader<'_> {
         self.refuse(name, (!is_known).then_some(why)).map(|()| path.to_owned())
     }
 
-    fn checks(&self, tables: &[check_table::Table]) -> Result<Vec<Check>, Mistake> {
+    fn checks(
+        &self,
+        tables: &[check_table::Table],
+        opaque: &[Text],
+    ) -> Result<Vec<Check>, Mistake> {
         let mut checks = Vec::<Check>::new();
         for table in tables {
-            let check = check_table::read(self.text, table)?;
+            let mut check = check_table::read(self.text, table)?;
+            if check.has_functions() {
+                for name in opaque {
+                    let symbol = readable(name.get_ref());
+                    check.lines.insert(symbol.clone(), line_at(self.text, name.span().start));
+                    check.options.opaque.push(symbol);
+                }
+            }
             for name in check.rows.iter().flatten() {
                 if let Some(message) = rows::objection(name, self.rows) {
                     return Err(Mistake { line: check.line_of(name), message });
@@ -244,14 +265,8 @@ impl Reader<'_> {
         let phrases = self.names(failure, "`failure` names an obligation or a rule")?;
         let mut all = Vec::new();
         for name in self.names(check, "`check` names a check")? {
-            let names = checks.iter().map(|it| it.name.as_str());
-            let why = match checks.iter().find(|it| it.name == name) {
-                None => Some(format!("there is no check `{name}`{}", did_you_mean(name, names))),
-                Some(it) => {
-                    (!it.applies_to(target)).then(|| format!("`{name}` is not on this row"))
-                }
-            };
-            self.refuse(check, why)?;
+            let is_here = self.check_named(check, name, checks)?.applies_to(target);
+            self.refuse(check, (!is_here).then(|| format!("`{name}` is not on this row")))?;
             all.extend(phrases.iter().map(|&phrase| KnownFailure {
                 check: name.to_owned(),
                 failure: phrase.to_owned(),
@@ -260,6 +275,18 @@ impl Reader<'_> {
             }));
         }
         Ok(all)
+    }
+
+    fn check_named<'c, T>(
+        &self,
+        at: &Spanned<T>,
+        name: &str,
+        checks: &'c [Check],
+    ) -> Result<&'c Check, Mistake> {
+        checks.iter().find(|it| it.name == name).ok_or_else(|| {
+            let nearest = did_you_mean(name, checks.iter().map(|it| it.name.as_str()));
+            self.mistake(at, format!("there is no check `{name}`{nearest}"))
+        })
     }
 
     /// One, or a list of at least one.
@@ -290,8 +317,10 @@ impl Reader<'_> {
             self.refuse(name, (!is_new).then(|| format!("`{name}` is listed twice")))?;
         }
         let rules = mutate.map(Spanned::get_ref).into_iter();
-        let named = rules.flat_map(|it| [&it.skip, &it.no_spare, &it.must_order]).flatten();
-        for name in named.chain(probes.symbols.keys()) {
+        let skipped = rules.clone().flat_map(|it| &it.skip);
+        let skipped = skipped.filter(|name| files.iter().all(|file| ***file != **name.get_ref()));
+        let named = rules.flat_map(|it| [&it.no_spare, &it.must_order]).flatten();
+        for name in skipped.chain(named).chain(probes.symbols.keys()) {
             let nearest = did_you_mean(name.get_ref(), listed.iter().copied());
             let is_listed = listed.contains(name.get_ref().as_str());
             self.refuse(name, (!is_listed).then(|| format!("no snapshot has `{name}`{nearest}")))?;

@@ -42,6 +42,8 @@ pub struct Project {
     pub watched: Vec<String>,
     pub recipe: Recipe,
     pub has_debug_build: bool,
+    /// Whether what its `asm!` blocks declare is checked.
+    pub checks_asm: bool,
     /// There is at least one.
     pub checks: Vec<Check>,
     pub targets: Vec<Target>,
@@ -155,6 +157,7 @@ impl Project {
             watched,
             recipe: Recipe::File(file),
             has_debug_build: false,
+            checks_asm: false,
             checks: vec![Check { options, ..Check::of_everything() }],
             targets: vec![target],
             all_rows,

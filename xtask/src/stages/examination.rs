@@ -122,7 +122,10 @@ impl<'a> Examination<'a> {
         let mut found = Vec::new();
         for (check, question) in self.questions() {
             let placed = |bad: BadName| (project.place(check.line_of(&bad.name)), bad.message);
-            found.extend(question.bad_names(image).into_iter().map(placed));
+            for mistake in question.bad_names(image).into_iter().map(placed) {
+                // The manifest's own `opaque` is in every check.
+                found.extend((!found.contains(&mistake)).then_some(mistake));
+            }
         }
         let Some(probes) = &project.probes else { return found };
         let mut symbols = Vec::new();

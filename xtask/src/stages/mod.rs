@@ -8,6 +8,7 @@ pub mod mutation;
 pub mod results;
 mod rules;
 pub mod snapshot;
+pub mod snapshot_text;
 mod survivors;
 pub mod test;
 

@@ -7,6 +7,7 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use asm_check::mutate::{self, Mutant, Mutation, Probe};
 
+use super::examination::Judged;
 use super::results::RowMutations;
 use super::{Examination, survivors};
 use crate::build::{Build, Failure};
@@ -34,13 +35,14 @@ pub fn judge(examination: &Examination, is_recording: bool) -> Result<RowMutatio
 
 pub fn mutants(examination: &Examination) -> Result<Vec<Mutant>> {
     let (project, judged) = (examination.build.project, examination.judged()?);
-    let searched = Vec::from_iter(judged.iter().filter(|it| it.verdict().is_some()));
+    let is_kept = |it: &&Judged| {
+        !project.mutate.skip_checks.iter().any(|name| *name.get_ref() == it.check.name)
+    };
+    let searched =
+        Vec::from_iter(judged.iter().filter(|it| it.verdict().is_some()).filter(is_kept));
     ensure!(!searched.is_empty(), "no check names a function, so no barrier can be needed");
     let probes: Vec<Probe> = match &project.probes {
-        Some(probes) => {
-            let kept = probes.names().filter(|name| !project.mutate.skip.contains(name));
-            kept.map(|name| probes.probe(name.get_ref())).collect()
-        }
+        Some(probes) => probes.without(&project.mutate.skip),
         None => {
             let mut symbols = Vec::new();
             for symbol in searched.iter().flat_map(|it| it.question.symbols()) {

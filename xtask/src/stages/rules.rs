@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 use asm_check::audit::Known;
-use asm_check::rules::{self, Finding, Rule};
+use asm_check::rules::{self, Finding, Rule, blocks};
 use asm_check::text::did_you_mean;
 use lock_targets::Stage;
 
@@ -37,16 +37,19 @@ pub fn check(examination: &Examination) -> Result<Outcome> {
     // A failure is certain, whatever else could not be done.
     let required = add_required(examination, &mut tally);
     let debug = add_debug_build(examination, &excused, &mut tally);
+    let blocks = add_asm_blocks(examination, &mut tally);
     if let Some(failure) = tally.failure() {
         return Ok(failure);
     }
     let (debug_count, caveat) = required.and(debug)?;
+    let blocks = blocks?.map(|count| format!("; {count} asm! blocks are as declared"));
     if let Some(refusal) = doubt {
         bail!(refusal.clone());
     }
     let passed = || {
         let count = addresses.len() + debug_count;
-        Outcome::pass(format!("{count} instructions suit the {}{}{caveat}", cpus(all), limits(all)))
+        let (cpus, limits, blocks) = (cpus(all), limits(all), blocks.unwrap_or_default());
+        Outcome::pass(format!("{count} instructions suit the {cpus}{limits}{caveat}{blocks}"))
     };
     Ok(tally.known_failure(project).unwrap_or_else(passed))
 }
@@ -85,6 +88,21 @@ fn add_required(examination: &Examination, tally: &mut Tally) -> Result<()> {
             .extend(finding.map(|it| (it.to_string(), examination.source_of(image, it.address))));
     }
     Ok(())
+}
+
+/// Returns how many there are, if they are checked.
+fn add_asm_blocks(examination: &Examination, tally: &mut Tally) -> Result<Option<usize>> {
+    let (build, set) = (examination.build, examination.rules(None)?.instruction_set);
+    if !build.project.checks_asm {
+        return Ok(None);
+    }
+    let all = blocks::blocks_in(&build.cargo()?.mir()?.concat())?;
+    if !all.is_empty() {
+        let image = build.assemble(&blocks::assembly_of(&all, set)?).context("the asm! blocks")?;
+        let found = blocks::misdeclared(&all, set, &image)?;
+        tally.new.extend(found.into_iter().map(|it| (it.to_string(), None)));
+    }
+    Ok(Some(all.len()))
 }
 
 /// Returns how many instructions it has, and what a pass must admit.

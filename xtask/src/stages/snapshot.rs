@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use asm_check::listing::Listing;
 use similar::{DiffTag, TextDiff};
 
+use super::snapshot_text::{Folder, by_function, render};
 use super::{Examination, Outcome};
 use crate::build::Build;
 use crate::files::{self, TEXT_LIMIT};
@@ -48,30 +49,16 @@ pub fn bless(examination: &Examination) -> Result<Vec<String>> {
 }
 
 fn fresh(examination: &Examination) -> Result<Snapshots> {
-    let groups = examination.assembly()?.groups.iter();
-    Ok(groups.map(|(name, all)| (name.clone(), render(all.iter().map(|it| &it.listing)))).collect())
-}
-
-pub fn render<'a>(listings: impl Iterator<Item = &'a Listing>) -> String {
-    Vec::from_iter(listings.map(|it| format!("{}:\n{}", it.name, it.text))).join("\n")
-}
-
-/// The inverse of [`render`], for one file with or without its header.
-pub fn by_function(file: &str) -> BTreeMap<String, String> {
-    let body = file.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-    let (mut functions, mut function) = (BTreeMap::<_, String>::new(), None);
-    for line in body.map_or(file, |(_, body)| body).lines().filter(|line| !line.is_empty()) {
-        match (line.strip_suffix(':').filter(|name| !name.starts_with(' ')), function) {
-            (Some(name), _) => {
-                _ = functions.insert(function.insert(name).to_owned(), String::new())
-            }
-            (None, Some(name)) => {
-                functions.entry(name.to_owned()).or_default().extend([line, "\n"])
-            }
-            (None, None) => {}
-        }
+    let is_folded = examination.build.project.probes.as_ref().is_some_and(|probes| probes.fold);
+    let (mut folder, mut files) = (Folder::default(), Snapshots::new());
+    for (name, functions) in &examination.assembly()?.groups {
+        let listings = functions.iter().map(|it| &it.listing);
+        files.insert(
+            name.clone(),
+            if is_folded { folder.render(listings) } else { render(listings) },
+        );
     }
-    functions
+    Ok(files)
 }
 
 pub fn diff(name: &str, old: &str, new: &str) -> String {
@@ -84,17 +71,15 @@ pub fn diff(name: &str, old: &str, new: &str) -> String {
 
 /// Where the first instruction that differs came from.
 fn first_changed_line(examination: &Examination, store: &Store) -> Option<Place> {
-    examination.assembly().ok()?.groups.iter().find_map(|(name, functions)| {
-        let stored = by_function(&store.read(name).ok()?.text);
-        functions.iter().find_map(|function| {
-            let Listing { name, text, .. } = &function.listing;
-            let steps = TextDiff::from_lines(stored.get(name)?, text).ops().to_vec();
-            let index = steps.iter().find(|step| step.tag() != DiffTag::Equal)?.new_range().start;
-            examination
-                .build
-                .project
-                .source_place(&function.listing.source_line(function.image, index)?)
-        })
+    let assembly = examination.assembly().ok()?;
+    let files = assembly.groups.iter().filter_map(|(name, _)| Some(store.read(name).ok()?.text));
+    let stored = by_function(&Vec::from_iter(files));
+    assembly.functions().find_map(|function| {
+        let Listing { name, text, .. } = &function.listing;
+        let steps = TextDiff::from_lines(stored.get(name)?, text).ops().to_vec();
+        let index = steps.iter().find(|step| step.tag() != DiffTag::Equal)?.new_range().start;
+        let source = function.listing.source_line(function.image, index)?;
+        examination.build.project.source_place(&source)
     })
 }
 

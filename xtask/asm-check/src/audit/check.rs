@@ -41,6 +41,10 @@ pub struct Check<'a> {
     pub init_node: Option<&'a str>,
     /// How many take the lock.
     pub threads: usize,
+    /// Whether each takes it only once, and the larger clients are left out.
+    pub is_once: bool,
+    /// Whether a store-conditional may fail, and a wait return, for no reason.
+    pub has_luck: bool,
     /// What each does, and its symbol.
     pub atomics: Vec<(Operation, &'a str)>,
     /// What they promise.
@@ -79,6 +83,8 @@ impl Default for Check<'_> {
             node: None,
             init_node: None,
             threads: 3,
+            is_once: false,
+            has_luck: true,
             atomics: Vec::new(),
             order: Order::Full,
             has_result: true,
@@ -204,9 +210,19 @@ impl<'a> Check<'a> {
         all.extend(self.programs.iter().map(|symbol| clients::of_program(symbol)));
         for obligation in &mut all {
             let names = obligation.names();
+            obligation.has_luck = self.has_luck;
             obligation.is_tolerated = self.known.iter().any(|known| known.describes(&names));
         }
         Ok(Ok(all))
+    }
+
+    /// What it asks to be left out of the search, which its verdict must admit.
+    pub(super) fn shortcuts(&self) -> impl Iterator<Item = String> {
+        let symbol = self.symbols().first().copied().unwrap_or_default();
+        let once =
+            format!("{} threads show the faults of {symbol}, with one turn each", self.threads);
+        let no_luck = "no store-conditional fails, and no wait returns, for no reason".to_owned();
+        self.is_once.then_some(once).into_iter().chain((!self.has_luck).then_some(no_luck))
     }
 
     fn setting(&self) -> Setting {
@@ -254,6 +270,9 @@ impl<'a> Check<'a> {
         };
         let pointer_bytes = if subject.image.header().is_64_bit { 8 } else { 4 };
         Ok(self.lock_setting(subject)?.map(|setting| {
+            if self.is_once {
+                return ways.once_each(self.threads, &setting);
+            }
             ways.obligations(self.threads, &setting, &setting.variants(self.align, pointer_bytes))
         }))
     }

@@ -95,8 +95,9 @@ impl Check<'_> {
         let scan = rules.scan_from(&subject, &symbols, &report);
         let scan = scan.and_then(|scan| self.with_shape(&subject, scan)).map(with_unfollowed);
         let hints = self.hints(&subject, &report, scan.as_ref().ok())?;
-        let model = Some(Verdict::of(&subject, Some(rules), obligations.len(), &report));
-        Ok(Audit { rules: scan, model, hints, obligations, report })
+        let mut verdict = Verdict::of(&subject, Some(rules), obligations.len(), &report);
+        verdict.assumptions.bounds.extend(self.shortcuts());
+        Ok(Audit { rules: scan, model: Some(verdict), hints, obligations, report })
     }
 
     /// The functions that its own can call, that are not in `image` and have no known contract.

@@ -167,6 +167,7 @@ pub struct Obligation {
     pub(crate) wear: Option<Wear>,
     /// Whether a verdict stands without it, so that it is given up if it takes long.
     pub(crate) is_extra: bool,
+    pub(crate) has_luck: bool,
     pub(crate) fault: Condition,
     pub(crate) fault_text: String,
     /// Shows that the client really gets where the fault could be.
@@ -192,6 +193,7 @@ impl Obligation {
             setting: Setting::default(),
             wear: None,
             is_extra: false,
+            has_luck: true,
             fault: Box::new(fault),
             fault_text: fault_text.into(),
             witness: Box::new(|run| run.all_finished()),

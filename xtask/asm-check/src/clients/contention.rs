@@ -67,6 +67,22 @@ impl<'a> Ways<'a> {
         all
     }
 
+    /// The least that still runs each way against each, for a lock whose waits are costly to search.
+    pub(crate) fn once_each(&self, threads: usize, setting: &Setting) -> Vec<Obligation> {
+        let (turns, mut all) = (self.turns(), Vec::new());
+        for (lock, _) in &turns {
+            all.push(locks::free_lock(lock));
+            all.extend(
+                lock.is_attempt().then(|| locks::does_not_wait(lock.name, turns[0].0, lock)),
+            );
+        }
+        let strong = self.exclusive.iter().filter(|lock| lock.is_strong && lock.is_attempt());
+        all.extend(strong.map(locks::one_succeeds));
+        all.extend(self.shared.iter().map(locks::together));
+        all.extend(self.every_mix(threads));
+        all.into_iter().map(|obligation| obligation.set_in(setting)).collect()
+    }
+
     /// Those for another place, or other neighbours.
     fn in_place(&self, place: &str, setting: &Setting, turn: Turn) -> Vec<Obligation> {
         let contended = self.take_turns(place, &[vec![turn], vec![self.turns()[0]]]);
@@ -88,14 +104,16 @@ impl<'a> Ways<'a> {
         }
     }
 
+    fn every_mix(&self, threads: usize) -> Vec<Obligation> {
+        let crowd = |mix: Vec<Turn>| {
+            let plans = Vec::from_iter(mix.into_iter().map(|turn| vec![turn]));
+            self.take_turns(&format!("{threads} threads"), &plans)
+        };
+        mixes(&self.turns(), threads).into_iter().map(crowd).collect()
+    }
+
     fn crowds(&self, threads: usize) -> Vec<Obligation> {
-        let (turns, mut all) = (self.turns(), Vec::new());
-        for mix in mixes(&turns, threads) {
-            all.push(self.take_turns(
-                &format!("{threads} threads"),
-                &Vec::from_iter(mix.into_iter().map(|turn| vec![turn])),
-            ));
-        }
+        let (turns, mut all) = (self.turns(), self.every_mix(threads));
         for &turn in &turns {
             // It takes three turns to contend across the wrap.
             let mut plans = if threads > 2 { vec![vec![turn]; 2] } else { vec![vec![turn; 2]] };

@@ -90,6 +90,7 @@ impl Judge<'_, '_> {
         steps.extend(setting.changing_bytes(machine).map(changes));
         let mut program = Program::new(ground, steps, self.model);
         program.is_whole = matches!(self.obligation.stopping, Stopping::Unawaited);
+        program.has_luck = self.obligation.has_luck;
         program.may_wait = matches!(self.obligation.stopping, Stopping::Allowed(_));
         // The other obligations tell threads apart by their numbers.
         if self.obligation.has_sections() {

@@ -113,7 +113,7 @@ pub(super) fn attempt_beside(attempt: &Lock, [first, second]: [&Lock; 2]) -> Obl
     .shown_by("does an attempt fail", |run| run.gave_up(2))
 }
 
-fn free_lock(lock: &Lock) -> Obligation {
+pub(super) fn free_lock(lock: &Lock) -> Obligation {
     let may_fail_spuriously = !lock.is_strong;
     // Such as a stack protector's abort, behind a test of a global.
     let may_leave = lock.kind != Acquire::FastPath;
@@ -130,7 +130,7 @@ fn free_lock(lock: &Lock) -> Obligation {
     .about(Topic::FreeLock)
 }
 
-fn one_succeeds(attempt: &Lock) -> Obligation {
+pub(super) fn one_succeeds(attempt: &Lock) -> Obligation {
     let name = format!("{}: one of two attempts succeeds", attempt.name);
     let text = "both attempts fail, and nobody held the lock";
     Obligation::never(name, vec![vec![attempt.take()]; 2], text, |run| {
@@ -147,7 +147,7 @@ fn exclusion(name: &str, first: &Lock, second: &Lock) -> Vec<Obligation> {
     let mut all = vec![
         Obligation::never(
             format!("{name}: mutual exclusion"),
-            two.clone(),
+            two,
             "two threads hold the lock at once",
             |run| run.finished(1),
         )
@@ -162,15 +162,18 @@ fn exclusion(name: &str, first: &Lock, second: &Lock) -> Vec<Obligation> {
         .may_stop(&[1, 2])
         .shown_by("are two other threads kept out", kept_out),
     ];
-    if second.is_attempt() {
-        let (name, text) = (
-            format!("{name}: an attempt does not wait"),
-            "B waits for as long as A holds the lock",
-        );
-        let waits = Obligation::never(name, two, text, |run| run.wait(1).is_some());
-        all.push(waits.may_stop(&[1]).shown_by("does an attempt fail", |run| run.gave_up(1)));
-    }
+    all.extend(second.is_attempt().then(|| does_not_wait(name, first, second)));
     all
+}
+
+pub(super) fn does_not_wait(name: &str, holder: &Lock, attempt: &Lock) -> Obligation {
+    let name = format!("{name}: an attempt does not wait");
+    let threads = vec![vec![holder.take()], vec![attempt.take()]];
+    Obligation::never(name, threads, "B waits for as long as A holds the lock", |run| {
+        run.wait(1).is_some()
+    })
+    .may_stop(&[1])
+    .shown_by("does an attempt fail", |run| run.gave_up(1))
 }
 
 /// Each kind of access in `first`'s critical section, against each kind in `second`'s after it.

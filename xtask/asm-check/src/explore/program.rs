@@ -20,6 +20,8 @@ pub struct Program {
     pub may_wait: bool,
     /// Whether these are all the threads that there will be, and do not stand for any number.
     pub is_whole: bool,
+    /// Whether a store-conditional may fail, and a wait return, for no reason.
+    pub has_luck: bool,
     pub rounds: Rounds,
     pub axioms: Axioms,
 }
@@ -35,6 +37,7 @@ impl Program {
             closer: None,
             may_wait: false,
             is_whole: false,
+            has_luck: true,
             rounds,
             axioms: Axioms::Of(model),
         }

@@ -121,9 +121,14 @@ impl Image {
 
     /// Each instruction of one function in turn.
     pub fn instructions_of(&self, symbol: &str) -> Result<Vec<&Instruction>, Refusal> {
+        Ok(self.placed_in(symbol)?.into_iter().map(|(_, instruction)| instruction).collect())
+    }
+
+    /// The same, each with its place.
+    pub(crate) fn placed_in(&self, symbol: &str) -> Result<Vec<(Pc, &Instruction)>, Refusal> {
         let start = self.address_of(self.entries(&[symbol])?[0].pointer());
         let end = self.function_at(start).map_or(start, |function| function.range.end);
-        Ok(self.sweep(start..end)?.into_iter().map(|(_, instruction)| instruction).collect())
+        self.sweep(start..end)
     }
 
     /// Each instruction of the files in turn.

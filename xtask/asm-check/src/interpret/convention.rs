@@ -6,7 +6,7 @@ use super::{
     Fault, Halt, Latch, Locals, Machine, Moved, Need, Registers, Stepper, Thread, Value, World,
 };
 use crate::image::{Code, Pc};
-use crate::isa::{Binary, Decoded, Op, Reg, mask, sign_extend};
+use crate::isa::{Binary, Decoded, Op, Reg, mask, number, sign_extend};
 
 /// Where a client's call returns to. No code lies there.
 const CLIENT: u64 = 0x0000_fff0;
@@ -259,6 +259,22 @@ impl<W: World> Stepper<'_, W> {
             let end = safe.min(machine.stack_top(self.thread.number) + CALLERS_BYTES);
             self.thread.locals.memory.forget(machine.thread_memory(self.thread.number)..end);
         }
+    }
+
+    /// On i386, a function that returns a structure pops the pointer to it. Only its `ret` tells.
+    pub(super) fn pop_arguments(&mut self, entry: Pc) -> Result<(), Halt> {
+        let code = &self.machine.code;
+        let abi = &code.architecture.abi;
+        if abi.link.is_some() || !abi.arguments.is_empty() {
+            return Ok(());
+        }
+        let body = code.image.sweep(code.image.body_around(entry))?;
+        let popped = body.iter().find_map(|(_, it)| it.text.strip_prefix("ret $").and_then(number));
+        if let Some(bytes) = popped {
+            let top = self.thread.get(abi.stack_pointer);
+            self.set(abi.stack_pointer, top.binary(Binary::Add, (bytes as u64).into()));
+        }
+        Ok(())
     }
 
     /// Destroys all that a function which is not followed may, but its result.

@@ -170,7 +170,9 @@ impl<W: World> Stepper<'_, W> {
                 self.thread.locals.memory.forget_variable(address);
             }
         }
-        self.set(machine.code.architecture.abi.result, Value::UNKNOWN.with(Traits::TIME));
+        // Named, so that a second test of it agrees with the first.
+        let result = self.world.clock();
+        self.set(machine.code.architecture.abi.result, result);
         Ok(())
     }
 

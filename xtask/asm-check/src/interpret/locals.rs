@@ -43,7 +43,10 @@ impl Registers {
     }
 
     fn set_at(&mut self, index: usize, value: Value) {
-        Arc::make_mut(&mut self.0[index / CHUNK])[index % CHUNK] = value;
+        // Each call that is not followed destroys the same registers in the same way.
+        if self.at(index) != value {
+            Arc::make_mut(&mut self.0[index / CHUNK])[index % CHUNK] = value;
+        }
     }
 
     pub fn get(&self, slot: usize) -> Value {

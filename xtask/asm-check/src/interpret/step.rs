@@ -207,6 +207,9 @@ impl<W: World> Stepper<'_, W> {
             _ if code.image.is_supplied(code.image.address_of(pointer)) => Callee::Outside,
             _ => Callee::InFile,
         })?;
+        if let Destination::Opaque(..) = destination {
+            self.pop_arguments(Pc::at(pointer))?;
+        }
         // A call that ends its function is one that the compiler knew not to return.
         let function = code.image.function_at(code.image.address_of(self.site.pointer()));
         let end = function.filter(|function| function.is_sized).map(|function| function.range.end);

@@ -6,6 +6,7 @@ mod cpu;
 mod expr;
 mod fences;
 mod flags;
+mod inline;
 mod instruction;
 mod linking;
 mod operands;
@@ -28,6 +29,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::abi::{Abi, Kernel, SystemCall, ThreadStorage};
 pub use self::cpu::{Cpu, Extension, Lack, UnknownCpu};
 pub(crate) use self::expr::{Binary, Expr, Reg, Sign, T, Unary, mask};
+pub(crate) use self::inline::InlineAsm;
 pub use self::instruction::Instruction;
 pub(crate) use self::instruction::{Marker, Spelling, TARGET};
 pub(crate) use self::linking::{
@@ -119,6 +121,7 @@ pub(crate) struct Architecture {
     pub kernel: Kernel,
     pub linking: Linking,
     pub pairs: PairRules,
+    pub inline_asm: InlineAsm,
     pub cpus: &'static [Cpu],
     /// Every extension that an instruction takes, in its encoding and mode; or `None` if no CPU
     /// here is known to run it in a user's program.

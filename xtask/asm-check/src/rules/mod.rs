@@ -1,6 +1,7 @@
 //! What the oldest CPU cannot run, the form that an atomic sequence must have, and what else is
 //! wrong with code on any machine.
 
+pub mod blocks;
 mod declared;
 mod exclusive_pairs;
 mod finding;

@@ -4,7 +4,7 @@ use asm_check::audit::Check;
 use asm_check::clients::{Acquire, FenceKind};
 use asm_check::{InstructionSet, InstructionSet::*};
 
-use crate::auditing::{any_cpu, expect, lock_check, said};
+use crate::auditing::{HANG, TWO_HOLDERS, any_cpu, bounds, expect, lock_check, said};
 
 fn audit(instruction_set: InstructionSet, source: &str, check: Check) -> String {
     said(&any_cpu(instruction_set), source, &check)
@@ -190,6 +190,46 @@ fn a_function_that_is_not_followed_may_write_where_it_is_pointed() {
                  mov 0xc(%rsp),%eax; add $0x10,%rsp; test %eax,%eax; jne @2";
     let check = Check { opaque: vec!["nap"], ..lock_check(Acquire::Waits) };
     expect(audit(X86_64, &waiting(stops), check), "fails: take: mutual exclusion");
+}
+
+#[test]
+fn two_tests_of_what_such_a_function_returns_agree() {
+    let check = Check { opaque: vec!["nap"], ..lock_check(Acquire::Waits) };
+    let twice = "call @nap; test %eax,%eax; je @3; test %eax,%eax; je @2; 3: nop";
+    expect(audit(X86_64, &waiting(twice), check.clone()), "");
+    let two_calls = twice.replace("je @3;", "je @3; call @nap;");
+    expect(audit(X86_64, &waiting(&two_calls), check), "fails: take: mutual exclusion");
+}
+
+#[test]
+fn on_i386_such_a_function_pops_what_its_return_says() {
+    let source = "take: push %eax; call @nap; mov 0x4(%esp),%ecx; mov $0x1,%eax; xchg %eax,(%ecx);
+                  test %eax,%eax; jne @take; ret;
+                  give: mov 0x4(%esp),%ecx; movl $0x0,(%ecx); ret; nap: ret $0x4";
+    let check = Check { opaque: vec!["nap"], ..lock_check(Acquire::Waits) };
+    expect(audit(X86, source, check.clone()), "");
+    assert_ne!(audit(X86, &source.replace("ret $0x4", "ret"), check), "");
+}
+
+#[test]
+fn one_turn_each_finds_two_holders_and_a_hang_and_admits_its_bound() {
+    let once = Check { is_once: true, ..lock_check(Acquire::Waits) };
+    let source = waiting("nop");
+    expect(bounds(X86_64, &source, &once), "2 threads show the faults of take, with one turn each");
+    expect(audit(X86_64, &waiting("jmp @2"), once.clone()), TWO_HOLDERS);
+    expect(audit(X86_64, &waiting("3: jmp @3"), once), HANG);
+}
+
+#[test]
+fn without_luck_no_store_fails_by_itself_and_the_verdict_says_so() {
+    let source = "take: ldaxr w1, [x0]; cbnz w1, @take; mov w2, #1; stxr w1, w2, [x0]; cbz w1, @1;
+                  ldr w1, [x0]; cbnz w1, @take; str wzr, [x1]; 1: ret; give: stlr wzr, [x0]; ret";
+    let alone = Check { threads: 1, is_once: true, ..lock_check(Acquire::Waits) };
+    assert_ne!(audit(AArch64, source, alone.clone()), "");
+    expect(
+        bounds(AArch64, source, &Check { has_luck: false, ..alone }),
+        "no store-conditional fails",
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@
 //! What they build stays under `target/tmp/toolchain`.
 
 mod arm;
+mod asm_blocks;
 mod assembler;
 mod driver;
 mod failures;

@@ -36,6 +36,7 @@ pub struct Cargo<'a> {
     /// Keeps other runs out of `folder`, once it has been prepared.
     prepared: OnceCell<Result<File, String>>,
     optimised: OnceCell<Messages>,
+    unoptimised: OnceCell<Messages>,
     built_tests: OnceCell<()>,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Cargo<'a> {
         let key = files::cache_key(&[&rustflags(target, workspace), &row.tools.gnu_triple, name]);
         let folder =
             toolchain.home.join(workshop.engine.name()).join(format!("{}-{key}", row.triple));
-        let (prepared, optimised, built_tests) = Default::default();
+        let (prepared, optimised, unoptimised, built_tests) = Default::default();
         Self {
             workshop,
             target,
@@ -56,6 +57,7 @@ impl<'a> Cargo<'a> {
             folder,
             prepared,
             optimised,
+            unoptimised,
             built_tests,
         }
     }

@@ -17,16 +17,14 @@ const STD_LIBRARIES: [&str; 3] = ["libcore-", "liballoc-", "libstd-"];
 impl Cargo<'_> {
     pub(in crate::build) fn libraries(&self, code: Code) -> Result<Vec<Vec<u8>>> {
         let messages = match code {
-            Code::Debug => &self.library("--profile=matrix-debug")?,
-            _ => get_or_try(&self.optimised, || self.library("--profile=matrix"))?,
+            Code::Debug => self.unoptimised()?,
+            _ => get_or_try(&self.optimised, || self.library("--profile=matrix", &[]))?,
         };
         let is_wanted =
             |it: &&Artifact| it.is_by_path() || !matches!(code, Code::Own | Code::Debug);
         let built = messages.artifacts.iter().filter(is_wanted).filter_map(Artifact::library);
-        // The others are for build scripts.
-        let for_the_row = self.folder.join("target").join(&*self.target.row.triple);
         let mut paths = Vec::from_iter(
-            built.map(|it| self.local(it)).filter(|it| it.starts_with(&for_the_row)),
+            built.map(|it| self.local(it)).filter(|it| it.starts_with(self.row_folder())),
         );
         ensure!(!paths.is_empty(), "cargo built no library of {}", self.workspace.package.name);
         paths.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
@@ -43,10 +41,29 @@ impl Cargo<'_> {
         paths.iter().map(|path| file::read(path)).collect()
     }
 
-    fn library(&self, profile: &str) -> Result<Messages> {
+    fn unoptimised(&self) -> Result<&Messages> {
+        let flags = rustflags(self.target, self.workspace) + "\x1f--emit=mir";
+        let variables = [("CARGO_ENCODED_RUSTFLAGS".to_owned(), flags)];
+        get_or_try(&self.unoptimised, || self.library("--profile=matrix-debug", &variables))
+    }
+
+    /// That of each of the project's own crates.
+    pub fn mir(&self) -> Result<Vec<String>> {
+        let own = self.unoptimised()?.artifacts.iter().filter(|it| it.is_by_path());
+        let paths = own.filter_map(Artifact::mir).map(|it| self.local(&it));
+        let for_the_row = paths.filter(|it| it.starts_with(self.row_folder()));
+        for_the_row.map(|path| Ok(String::from_utf8(file::read(&path)?)?)).collect()
+    }
+
+    /// What is built outside it is for build scripts.
+    fn row_folder(&self) -> PathBuf {
+        self.folder.join("target").join(&*self.target.row.triple)
+    }
+
+    fn library(&self, profile: &str, variables: &[(String, String)]) -> Result<Messages> {
         let (package, features) = (self.workspace.package.spec(), self.features());
         let arguments = ["rustc", "--lib", "--crate-type=rlib", profile, "--package", &package];
-        self.build(&[&arguments[..], &[&features]].concat(), &[])
+        self.build(&[&arguments[..], &[&features]].concat(), variables)
     }
 
     fn features(&self) -> String {

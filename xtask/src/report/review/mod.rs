@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::files::{self, TEXT_LIMIT};
 use crate::project::{Project, Recipe, SURVIVORS, rows};
 use crate::stages::results::{Results, RowResult};
-use crate::stages::snapshot;
+use crate::stages::{snapshot, snapshot_text};
 use crate::tools::git::Commit;
 
 #[derive(Default, Serialize)]
@@ -191,6 +191,7 @@ fn row_files(
     read: impl Fn(&Path) -> Result<String>,
 ) -> Result<BTreeMap<String, RowFiles>> {
     let mut rows = BTreeMap::<_, RowFiles>::new();
+    let mut snapshots = BTreeMap::<_, Vec<_>>::new();
     for folder in
         project.row_files.iter().filter(|it| **it != project.snapshots).chain([&project.snapshots])
     {
@@ -201,10 +202,12 @@ fn row_files(
             {
                 rows.entry(row.to_owned()).or_default().settings.insert(name, read(&path)?);
             } else if file.ends_with(".snap") {
-                let functions = snapshot::by_function(&read(&path)?);
-                rows.entry(row.to_owned()).or_default().assembly.extend(functions);
+                snapshots.entry(row.to_owned()).or_default().push(read(&path)?);
             }
         }
+    }
+    for (row, files) in snapshots {
+        rows.entry(row).or_default().assembly = snapshot_text::by_function(&files);
     }
     rows.retain(|_, files| {
         project.row_files.is_none() || files.settings.contains_key(rows::FILE_NAME)

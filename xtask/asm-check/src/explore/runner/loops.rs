@@ -28,7 +28,8 @@ pub struct Arrival {
     depth: usize,
     pub moment: Moment,
     pub instruction: u64,
-    pub locals: Locals,
+    /// Shared, since each step of a path copies its arrivals.
+    pub locals: Arc<Locals>,
     /// Whether its counters kept their values, so that it stands for no later round.
     is_exact: bool,
     tally: Tally,
@@ -137,7 +138,7 @@ impl Runner<'_, '_> {
             depth,
             moment,
             instruction,
-            locals,
+            locals: Arc::new(locals),
             is_exact,
             tally,
             luck,

@@ -179,7 +179,7 @@ impl World for Runner<'_, '_> {
         let used = self.path.luck.iter().filter(|&&had| had == (luck, origin.site)).count();
         let way = match self.script {
             Script::Plain(_) => None,
-            Script::Given if used >= allowance(luck) => None,
+            Script::Given if used >= allowance(luck) || !self.context.program.has_luck => None,
             _ => self.pick(1 + ways, Choice::Luck)?.checked_sub(1),
         };
         if way.is_some() {

@@ -4,6 +4,7 @@
 mod atomic;
 mod cpus;
 mod decode;
+mod inline;
 mod integer;
 mod lanes;
 mod memory;
@@ -75,6 +76,7 @@ pub static AARCH64: Architecture = Architecture {
         ..Linking::new(object::elf::EM_AARCH64, relocations::relocate)
     },
     pairs: pairs::RULES,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: needs::needs,
 };

@@ -5,6 +5,7 @@ mod cpus;
 mod decode;
 mod field;
 mod helpers;
+mod inline;
 mod needs;
 mod pairs;
 mod registers;
@@ -88,6 +89,7 @@ pub static ARM: Architecture = Architecture {
         ..Linking::new(elf::EM_ARM, relocations::relocate)
     },
     pairs: pairs::RULES,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: needs::needs,
 };

@@ -7,6 +7,7 @@ mod cpus;
 mod decode;
 mod flags;
 mod floating;
+mod inline;
 mod jumps;
 mod multiply;
 mod pairs;
@@ -62,6 +63,7 @@ const N64_ARCHITECTURE: Architecture = Architecture {
         ..Linking::new(elf::EM_MIPS, relocations::relocate)
     },
     pairs: pairs::RULES,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };

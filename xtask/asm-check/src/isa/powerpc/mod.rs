@@ -6,6 +6,7 @@ mod conditions;
 mod cpus;
 mod decode;
 mod floats;
+mod inline;
 mod integers;
 mod memory;
 mod mnemonics;
@@ -46,6 +47,7 @@ const POWERPC32: Architecture = Architecture {
     kernel: abi::KERNEL32,
     linking: relocations::LINKING32,
     pairs: pairs::RULES,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: mnemonics::needs,
 };

@@ -6,6 +6,7 @@ mod arithmetic;
 mod cpus;
 mod decode;
 mod floating;
+mod inline;
 mod pairs;
 mod registers;
 mod relocations;
@@ -47,6 +48,7 @@ pub static RISCV64: Architecture = Architecture {
         ..Linking::new(elf::EM_RISCV, relocations::relocate)
     },
     pairs: pairs::RULES,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };

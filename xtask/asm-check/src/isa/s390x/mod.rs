@@ -9,6 +9,7 @@ mod conditions;
 mod cpus;
 mod decode;
 mod floating;
+mod inline;
 mod interlocked;
 mod jumps;
 mod moves;
@@ -96,6 +97,7 @@ pub static S390X: Architecture = Architecture {
     },
     linking: Linking { supplied: supplied::helper, ..Linking::new(EM_S390, relocations::relocate) },
     pairs: PairRules::NONE,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };

@@ -5,6 +5,7 @@ mod conditions;
 mod cpus;
 mod decode;
 mod floating;
+mod inline;
 mod jumps;
 mod memory;
 mod registers;
@@ -96,6 +97,7 @@ pub static SPARC64: Architecture = Architecture {
         ..Linking::new(EM_SPARCV9, relocations::relocate)
     },
     pairs: PairRules::NONE,
+    inline_asm: inline::ASM,
     cpus: cpus::CPUS,
     needs: cpus::needs,
 };

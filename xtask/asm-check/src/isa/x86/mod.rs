@@ -8,6 +8,7 @@ mod decode;
 mod exchanges;
 mod extensions;
 mod floats;
+mod inline;
 mod moves;
 mod needs;
 mod operands;
@@ -84,6 +85,7 @@ pub static X86: Architecture = Architecture {
         ..Linking::new(elf::EM_386, relocations::relocate_i386)
     },
     pairs: PairRules::NONE,
+    inline_asm: inline::ASM_32,
     cpus: cpus::ALL,
     needs: needs::on_i386,
 };
@@ -124,6 +126,7 @@ pub static X86_64: Architecture = Architecture {
         ..Linking::new(elf::EM_X86_64, relocations::relocate_x86_64)
     },
     pairs: PairRules::NONE,
+    inline_asm: inline::ASM_64,
     cpus: cpus::OF_64_BITS,
     needs: needs::on_x86_64,
 };

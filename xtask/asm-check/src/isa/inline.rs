@@ -1,0 +1,18 @@
+//! What Rust's `asm!` means on an architecture. The Rust Reference, "Inline assembly".
+
+use super::Reg;
+
+pub struct InlineAsm {
+    /// Makes GNU as read a template as rustc does.
+    pub prelude: &'static str,
+    /// Registers to give to operands.
+    pub pool: &'static [u8],
+    /// One of those as the template gets it, for this class of operand and this modifier.
+    pub spell: fn(u8, &str, Option<char>) -> Option<String>,
+    /// The parts of the register that rustc calls so. With none, a write to it counts as undeclared.
+    pub named: fn(&str) -> Vec<Reg>,
+    /// What only `preserves_flags` promises to keep.
+    pub flags: &'static [Reg],
+    /// What any block may change.
+    pub free: &'static [Reg],
+}
