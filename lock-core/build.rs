@@ -1,4 +1,5 @@
-//! Tells the backends what stable `cfg` cannot: the ARM version, and whether a sanitizer is on.
+//! Tells the crate what stable `cfg` cannot: the ARM version, whether a sanitizer is on, and
+//! whether `std` has a clock.
 
 use std::env;
 
@@ -6,7 +7,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(lock_core_arm, values(\"v6\", \"v7\"))");
     println!("cargo::rustc-check-cfg=cfg(lock_core_portable, lock_core_experimental_asm)");
-    println!("cargo::rustc-check-cfg=cfg(lock_core_no_futex)");
+    println!(
+        "cargo::rustc-check-cfg=cfg(lock_core_no_futex, lock_core_clock, lock_core_sanitizer)"
+    );
 
     let triple = env::var("TARGET").expect("cargo sets TARGET");
     if let Some(version) = arm_version(&triple) {
@@ -15,6 +18,13 @@ fn main() {
     // A sanitizer cannot see the ordering inside `asm!`, and would report false races.
     if env::var_os("CARGO_CFG_SANITIZE").is_some() {
         println!("cargo::rustc-cfg=lock_core_portable");
+        println!("cargo::rustc-cfg=lock_core_sanitizer");
+    }
+    // On these, `Instant::now` and `thread::sleep` panic.
+    let system = env::var("CARGO_CFG_TARGET_OS").expect("cargo sets it");
+    let is_clockless = ["unknown", "trusty", "zkvm"].contains(&system.as_str());
+    if env::var_os("CARGO_FEATURE_STD").is_some() && !is_clockless {
+        println!("cargo::rustc-cfg=lock_core_clock");
     }
 }
 

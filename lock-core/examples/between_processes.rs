@@ -2,7 +2,8 @@
 //!
 //! `cargo run --release --example between_processes -- [PROCESSES [THREADS [SECONDS]]]`
 //!
-//! It checks that no update is lost, so a long run is a stress test.
+//! It checks that no update is lost, so a long run is a stress test. First, one worker dies in the
+//! middle of a write, and the supervisor recovers as PostgreSQL's does.
 
 #[cfg(unix)]
 fn main() {
@@ -42,30 +43,86 @@ mod unix {
         // SAFETY: a new anonymous mapping overlaps nothing.
         let page = unsafe { libc::mmap(ptr::null_mut(), size_of::<Shared>(), access, kind, -1, 0) };
         assert_ne!(page, libc::MAP_FAILED);
-        // SAFETY: the page is zeroed, aligned, and never unmapped.
-        let shared: &Shared = unsafe { &*page.cast() };
+        let page = page.cast::<Shared>();
 
-        let end = Instant::now() + duration;
-        for _ in 0..processes {
-            // SAFETY: this process has one thread.
-            if unsafe { libc::fork() } == 0 {
+        let mut is_first_start = true;
+        loop {
+            // SAFETY: the page is valid when zeroed and never unmapped, and `recover` comes later.
+            let shared = unsafe { &*page };
+            let end = Instant::now() + duration;
+            let crew = || {
                 thread::scope(|scope| {
                     (0..threads).for_each(|_| drop(scope.spawn(|| work(shared, end))))
-                });
-                process::exit(0);
+                })
+            };
+            let mut workers = Vec::from_iter((0..processes).map(|_| start(crew)));
+            workers.extend(is_first_start.then(|| start(|| die_while_writing(shared))));
+            if supervise(workers) {
+                break;
             }
+            assert!(is_first_start, "a worker failed that was not meant to");
+            is_first_start = false;
+            // SAFETY: every other process that had the page is gone.
+            recover(unsafe { &mut *page });
         }
-        for _ in 0..processes {
-            let mut status = -1;
-            // SAFETY: `status` outlives the call.
-            unsafe { libc::wait(&mut status) };
-            assert_eq!(status, 0, "a worker failed");
-        }
+        // SAFETY: as above.
+        let shared = unsafe { &*page };
         let (rounds, writes) = (shared.rounds_claimed.read(), shared.writes_claimed.read());
         assert_eq!((*shared.rounds.lock(), *shared.accounts.read()), (rounds, [writes; 2]));
         println!(
             "{processes} processes of {threads} threads: {rounds} spinlock and {writes} LWLock updates, none lost"
         );
+    }
+
+    fn start(worker: impl FnOnce()) -> libc::pid_t {
+        // SAFETY: this process has one thread.
+        match unsafe { libc::fork() } {
+            -1 => panic!("fork: {}", std::io::Error::last_os_error()),
+            0 => {
+                worker();
+                process::exit(0)
+            }
+            child => child,
+        }
+    }
+
+    /// Waits until all are gone, and returns whether all ended well. Nothing records which locks a
+    /// dead worker held, so the others are killed: they may be waiting for it.
+    fn supervise(mut workers: Vec<libc::pid_t>) -> bool {
+        let mut is_well = true;
+        while !workers.is_empty() {
+            let mut status = -1;
+            // SAFETY: `status` outlives the call.
+            let ended = unsafe { libc::wait(&mut status) };
+            workers.retain(|&worker| worker != ended);
+            is_well &= status == 0;
+            for &worker in workers.iter().filter(|_| !is_well) {
+                // SAFETY: it is a child that has not been waited for, so the number is still its own.
+                unsafe { libc::kill(worker, libc::SIGKILL) };
+            }
+        }
+        is_well
+    }
+
+    /// Mends the data, and then makes each lock anew, since any may be held or waited for.
+    fn recover(shared: &mut Shared) {
+        let (rounds, [begun, finished]) = (*shared.rounds.get_mut(), *shared.accounts.get_mut());
+        println!("a worker died holding the lock; undoing {} write", begun - finished);
+        *shared = Shared {
+            rounds: SpinLock::new(rounds),
+            accounts: LwLock::new([finished; 2]),
+            progress: AtomicU64::new(finished),
+            // The dead never said what they did.
+            rounds_claimed: AtomicU64::new(rounds),
+            writes_claimed: AtomicU64::new(finished),
+        };
+    }
+
+    fn die_while_writing(shared: &Shared) {
+        let mut accounts = shared.accounts.write();
+        accounts[0] += 1;
+        // SAFETY: it takes no pointer.
+        unsafe { libc::raise(libc::SIGKILL) };
     }
 
     fn work(shared: &Shared, end: Instant) {

@@ -25,7 +25,7 @@
 //! | Feature | Effect |
 //! |---|---|
 //! | `std` (default) | Waiters sleep. Without it the crate is `no_std`, and they busy-wait. |
-//! | `lock_api` | The raw locks implement that crate's traits. |
+//! | `lock_api` | The raw locks implement that crate's traits; with `std`, the timed ones too. |
 //!
 //! With no futex, which is everywhere but Linux and Android, an [`LwLock`]'s waiters poll between
 //! naps. `--cfg lock_core_no_futex` forces that.
@@ -35,6 +35,9 @@
 //! [`BACKEND`] names the one in use. Miri, sanitizers and architectures with no backend get
 //! `portable`, which `--cfg lock_core_portable` also forces. MIPS and SPARC get it too, because
 //! their `asm!` is unstable, unless a nightly compiler is given `--cfg lock_core_experimental_asm`.
+//!
+//! ThreadSanitizer sees the order that the locks and the atomic updates give. It ignores every
+//! [`fence`], as it does `std`'s.
 
 #![no_std]
 #![cfg_attr(lock_core_experimental_asm, allow(unused_features), feature(asm_experimental_arch))]
@@ -44,14 +47,18 @@ extern crate std;
 
 pub mod atomic;
 mod backend;
+#[cfg(doctest)]
+mod bounds;
 pub mod fence;
 mod guard_fmt;
 mod lw_lock;
+mod mapped;
 mod raw_spin_lock;
 mod spin_lock;
 pub mod wait;
 
 pub use lw_lock::{LwLock, LwReadGuard, LwWriteGuard, RawLwLock};
+pub use mapped::{MappedLwReadGuard, MappedLwWriteGuard, MappedSpinLockGuard};
 pub use raw_spin_lock::RawSpinLock;
 pub use spin_lock::{SpinLock, SpinLockGuard};
 

@@ -10,13 +10,14 @@ use loom::cell::UnsafeCell;
 use loom::sync::atomic::Ordering::{Relaxed, SeqCst};
 use loom::sync::atomic::{AtomicU32, fence};
 use loom::sync::{Condvar, Mutex};
-use protocol::{Futex, Protocol};
+use protocol::{Futex, Nap, Next, Protocol, Variable};
 
-/// The mutex stands for the kernel's lock on the futex's queue.
+/// The mutex stands for the kernel's lock on the futex's queue, and counts who is on it. No nap
+/// ends by itself, so that none hides a lost wake-up.
 #[derive(Default)]
 struct Word {
     value: AtomicU32,
-    queue: Mutex<()>,
+    queue: Mutex<u32>,
     sleepers: Condvar,
 }
 
@@ -28,13 +29,18 @@ fn fenced<R>(operation: impl FnOnce() -> R) -> R {
 }
 
 impl Futex for Word {
-    const SPINS: u32 = 1;
-    const WRITER_PATIENCE: u32 = 0;
+    /// How many naps are left.
+    type Deadline = u32;
+    const NAP: Nap = Nap::MAX;
     /// Fewer than can be asleep, as in a large program.
     const WRITERS_WOKEN: i32 = 1;
 
     fn read(&self) -> u32 {
         self.value.load(Relaxed)
+    }
+
+    fn read_before_fence(&self) -> u32 {
+        self.read()
     }
 
     fn compare_exchange(&self, expected: u32, new: u32) -> Result<u32, u32> {
@@ -53,23 +59,45 @@ impl Futex for Word {
         fenced(|| self.value.fetch_or(bits, Relaxed))
     }
 
-    fn sleep(&self, expected: u32) {
-        let queue = self.queue.lock().unwrap();
+    fn sleep(&self, expected: u32, _: Nap) {
+        let mut asleep = self.queue.lock().unwrap();
         if self.read() == expected {
-            drop(self.sleepers.wait(queue));
+            *asleep += 1;
+            drop(self.sleepers.wait(asleep));
         }
     }
 
-    fn wake(&self, at_most: i32) {
-        let _queue = self.queue.lock().unwrap();
-        if at_most == 1 { self.sleepers.notify_one() } else { self.sleepers.notify_all() }
+    fn wake(&self, at_most: i32) -> bool {
+        let mut asleep = self.queue.lock().unwrap();
+        let woken = (*asleep).min(at_most.cast_unsigned());
+        *asleep -= woken;
+        (0..woken).for_each(|_| self.sleepers.notify_one());
+        woken > 0
+    }
+
+    fn nap_before(naps: &mut u32) -> Option<Nap> {
+        *naps = naps.checked_sub(1)?;
+        Some(Self::NAP)
     }
 
     fn fence() {
         fence(SeqCst);
     }
 
-    fn pause(_: u32) {}
+    fn pause(attempts: &mut u32) -> Next {
+        *attempts += 1;
+        match *attempts {
+            1 => Next::Claim,
+            made if made % 2 == 0 => Next::Sleep,
+            _ => Next::Try,
+        }
+    }
+}
+
+impl Variable for Word {
+    fn value(&self) -> u64 {
+        self.read().into()
+    }
 }
 
 #[derive(Default)]
@@ -90,6 +118,8 @@ enum Role {
     WriteOrWait,
     Watch,
     Try,
+    /// It gives up after so many naps.
+    TimedWrite(u32),
 }
 
 impl Shared {
@@ -100,11 +130,12 @@ impl Shared {
 
     fn finish_write(&self) {
         self.data.with_mut(|_| ());
+        assert!(self.lock.is_held_exclusively());
         self.lock.unlock_write();
     }
 
     fn watch(&self) -> Option<u64> {
-        self.lock.wait_for(|| Some(self.variable.read().into()).filter(|&value| value != 0))
+        self.lock.wait_for(&self.variable, 0)
     }
 
     fn play(&self, role: Role) {
@@ -127,6 +158,11 @@ impl Shared {
             Role::Try if self.lock.try_read() => self.finish_read(),
             Role::Try if self.lock.try_write() => self.finish_write(),
             Role::Watch => assert_eq!(self.watch(), None),
+            Role::TimedWrite(mut naps) => {
+                if self.lock.write_contended(Some(&mut naps)) {
+                    self.finish_write();
+                }
+            }
             Role::WriteOrWait | Role::Try => {}
         }
     }
@@ -150,7 +186,7 @@ fn spawn<R: 'static>(
 /// The first thread holds the lock while each pair of roles starts.
 fn every_pair_against(take: fn(&Shared), finish: fn(&Shared)) {
     use Role::*;
-    let roles = [Read, Write, Downgrade, WriteOrWait, Watch, Try];
+    let roles = [Read, Write, Downgrade, WriteOrWait, Watch, Try, TimedWrite(0)];
     for pair in roles.iter().flat_map(|&a| roles.map(|b| [a, b])).filter(|[a, b]| a <= b) {
         println!("{pair:?}");
         model(move |shared| {
@@ -206,4 +242,19 @@ fn a_release_right_after_an_update_ends_write_or_wait() {
         shared.lock.write();
         assert!(!waiter.join().unwrap());
     });
+}
+
+/// The holder comes straight back, so the writer that its release woke can find the lock held.
+#[test]
+fn a_writer_that_gives_up_passes_on_its_wake() {
+    for other in [Role::Write, Role::Read] {
+        model(move |shared| {
+            shared.lock.write();
+            let others = [Role::TimedWrite(1), other]
+                .map(|role| spawn(&shared, move |shared| shared.play(role)));
+            shared.finish_write();
+            shared.play(Role::Write);
+            others.into_iter().for_each(|other| other.join().unwrap());
+        });
+    }
 }

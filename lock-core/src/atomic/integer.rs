@@ -41,6 +41,13 @@ impl<T: Integer, M: Mode> Atomic<T, M> {
         self.storage.read(&self.cell)
     }
 
+    /// A read that a fence will make an acquire. ThreadSanitizer ignores fences, so it gets an
+    /// update that changes nothing.
+    #[inline]
+    pub(crate) fn read_before_fence(&self) -> T {
+        if cfg!(lock_core_sanitizer) { self.fetch_add(T::default()) } else { self.read() }
+    }
+
     /// Replaces the value. It orders nothing.
     #[inline]
     pub fn write(&self, new: T) {

@@ -1,6 +1,6 @@
 //! Any target with compare-and-swap, through `core::sync::atomic`.
 
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicU32, compiler_fence, fence};
 
 use crate::backend::word::{Cell, Word};
@@ -61,6 +61,9 @@ pub type Storage64 = crate::atomic::Hardware;
 #[cfg(not(target_has_atomic = "64"))]
 pub type Storage64 = crate::atomic::Locked;
 
+/// The fences order each update, but ThreadSanitizer ignores them.
+const UPDATE: Ordering = if cfg!(lock_core_sanitizer) { SeqCst } else { Relaxed };
+
 /// A `SeqCst` operation alone does not order the relaxed accesses around it.
 #[inline]
 fn fenced<R>(operation: impl FnOnce() -> R) -> R {
@@ -73,18 +76,18 @@ fn fenced<R>(operation: impl FnOnce() -> R) -> R {
 impl Word for u32 {
     #[inline]
     fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
-        fenced(|| cell.as_atomic().compare_exchange(expected, new, Relaxed, Relaxed))
+        fenced(|| cell.as_atomic().compare_exchange(expected, new, UPDATE, UPDATE))
             .unwrap_or_else(|old| old)
     }
 
     #[inline]
     fn swap(cell: &Cell<Self>, new: Self) -> Self {
-        fenced(|| cell.as_atomic().swap(new, Relaxed))
+        fenced(|| cell.as_atomic().swap(new, UPDATE))
     }
 
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
-        fenced(|| cell.as_atomic().fetch_add(addend, Relaxed))
+        fenced(|| cell.as_atomic().fetch_add(addend, UPDATE))
     }
 }
 
@@ -92,17 +95,17 @@ impl Word for u32 {
 impl Word for u64 {
     #[inline]
     fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
-        fenced(|| cell.as_atomic().compare_exchange(expected, new, Relaxed, Relaxed))
+        fenced(|| cell.as_atomic().compare_exchange(expected, new, UPDATE, UPDATE))
             .unwrap_or_else(|old| old)
     }
 
     #[inline]
     fn swap(cell: &Cell<Self>, new: Self) -> Self {
-        fenced(|| cell.as_atomic().swap(new, Relaxed))
+        fenced(|| cell.as_atomic().swap(new, UPDATE))
     }
 
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
-        fenced(|| cell.as_atomic().fetch_add(addend, Relaxed))
+        fenced(|| cell.as_atomic().fetch_add(addend, UPDATE))
     }
 }

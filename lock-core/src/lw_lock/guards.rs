@@ -1,7 +1,7 @@
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
-use super::LwLock;
+use super::{LwLock, RawLwLock};
 use crate::atomic::{Atomic, Mode, Native};
 use crate::guard_fmt::format_as_target;
 
@@ -26,12 +26,22 @@ impl<'a, T: ?Sized, M: Mode> LwReadGuard<'a, T, M> {
     pub(super) fn of_held(lock: &'a LwLock<T, M>) -> Self {
         Self { lock }
     }
+
+    #[inline]
+    pub(crate) fn raw(guard: &Self) -> &'a RawLwLock<M> {
+        &guard.lock.raw
+    }
 }
 
 impl<'a, T: ?Sized, M: Mode> LwWriteGuard<'a, T, M> {
     #[inline]
     pub(super) fn of_held(lock: &'a LwLock<T, M>) -> Self {
         Self { lock }
+    }
+
+    #[inline]
+    pub(crate) fn raw(guard: &Self) -> &'a RawLwLock<M> {
+        &guard.lock.raw
     }
 
     /// Lets other readers in, with no writer in between.

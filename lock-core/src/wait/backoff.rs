@@ -23,7 +23,7 @@ const MICROS_PER_QUICK_SPIN: u64 = 8;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Backoff<C = SystemClock> {
-    policy: Policy,
+    pub(super) policy: Policy,
     clock: C,
     spin_limit: u32,
     /// How the last wait that slept began.

@@ -1,5 +1,5 @@
 use core::time::Duration;
-#[cfg(feature = "std")]
+#[cfg(lock_core_clock)]
 use std::{cell::Cell, time::Instant};
 
 /// The two ways to let time pass. Implement it to count waits, to fake them in a test, or to
@@ -33,17 +33,17 @@ fn spin_delays(count: u32) {
 /// Sleeps with `std::thread::sleep`. A spin delay takes from nothing to 60 ns, by the CPU, so a
 /// pause of 16 or more is timed instead, at 50 ns each.
 ///
-/// Without `std` there is no clock. Pauses are counted, a sleep is one spin delay per nanosecond,
-/// and the stuck limit is only as exact as that guess.
+/// Without `std`, and on `wasm32-unknown-unknown`, there is no clock. Pauses are counted, a sleep
+/// is one spin delay per nanosecond, and each limit and timeout is only as exact as that guess.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SystemClock;
 
-#[cfg(feature = "std")]
+#[cfg(lock_core_clock)]
 std::thread_local! {
     static WOKE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-#[cfg(feature = "std")]
+#[cfg(lock_core_clock)]
 impl Clock for SystemClock {
     fn pause(&mut self, delays: u32) {
         if delays < 16 {
@@ -56,7 +56,7 @@ impl Clock for SystemClock {
     }
 
     fn sleep(&mut self, duration: Duration) {
-        std::thread::sleep(duration);
+        super::keeping_errno(|| std::thread::sleep(duration));
         WOKE.set(Some(Instant::now()));
     }
 
@@ -65,7 +65,7 @@ impl Clock for SystemClock {
     }
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(lock_core_clock))]
 impl Clock for SystemClock {
     fn sleep(&mut self, duration: Duration) {
         for _ in 0..duration.as_micros() {

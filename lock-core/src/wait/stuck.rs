@@ -23,7 +23,21 @@ impl Stuck {
     #[inline(never)]
     #[track_caller]
     pub(crate) fn panic(self) -> ! {
+        #[cfg(feature = "std")]
+        self.report_if_panicking();
         panic!("{self}")
+    }
+
+    /// A panic allocates before it prints. If the allocator's own lock is the stuck one, that comes
+    /// back here, and the second panic aborts with neither message.
+    #[cfg(feature = "std")]
+    #[inline(never)]
+    fn report_if_panicking(self) {
+        use std::io::Write;
+
+        if std::thread::panicking() {
+            _ = writeln!(std::io::stderr(), "{self}");
+        }
     }
 }
 

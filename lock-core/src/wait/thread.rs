@@ -36,6 +36,10 @@ impl ThreadBackoff {
         #[cfg(not(feature = "std"))]
         Self(Backoff::new(Policy::DEFAULT))
     }
+
+    pub(super) fn policy() -> Policy {
+        Self::load().0.policy
+    }
 }
 
 impl Waiter for ThreadBackoff {

@@ -1,6 +1,6 @@
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 
 use lock_core::atomic::{AtomicU64, Emulated, Mode, Native};
@@ -8,27 +8,8 @@ use lock_core::{LwLock, LwWriteGuard, RawLwLock};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::support::layout::*;
 use crate::support::{Guarded, ROUNDS, check, more_threads_than_cores, on_threads};
-
-// The state's bits, as `RawLwLock` documents them.
-const MOST_READERS: u32 = 1 << 24;
-const WRITER: u32 = 1 << 25;
-const WRITER_WAITS: u32 = 1 << 26;
-const READERS_ASLEEP: u32 = 1 << 27;
-const WRITERS_ASLEEP: u32 = 1 << 28;
-const WATCHERS_ASLEEP: u32 = 1 << 29;
-const RELEASE_AWAITED: u32 = 1 << 30;
-
-fn state<T>(lock: &LwLock<T>) -> &AtomicU32 {
-    // SAFETY: the lock is `repr(C)`, and starts with its state.
-    unsafe { &*std::ptr::from_ref(lock).cast() }
-}
-
-fn wait_for_flag<T>(lock: &LwLock<T>, flag: u32) {
-    while state(lock).load(SeqCst) & flag == 0 {
-        thread::yield_now();
-    }
-}
 
 fn follows_a_count_of_holders<M: Mode>(guard: [u8; 8], steps: &[u8]) -> Result<(), TestCaseError> {
     let guarded = Guarded::new(RawLwLock::<M>::with_mode(), guard);
@@ -183,20 +164,11 @@ fn write_or_wait_returns_without_the_lock_after_a_release_and_not_an_update() {
 #[test]
 #[cfg(all(target_os = "linux", feature = "std", not(miri)))]
 fn a_waiter_sleeps_in_the_kernel() {
-    let (lock, (tell, told)) = (LwLock::new(()), std::sync::mpsc::channel());
+    let lock = LwLock::new(());
     thread::scope(|scope| {
         let _held = lock.write();
-        scope.spawn(|| {
-            tell.send(std::fs::canonicalize("/proc/thread-self").unwrap()).unwrap();
-            drop(lock.write());
-        });
-        let stat = told.recv().unwrap().join("stat");
+        crate::support::until_asleep(scope, || drop(lock.write()));
         wait_for_flag(&lock, WRITERS_ASLEEP);
-        let is_asleep = || {
-            thread::sleep(std::time::Duration::from_millis(1));
-            std::fs::read_to_string(&stat).unwrap().contains(") S ")
-        };
-        assert!((0..10_000).any(|_| (0..5).all(|_| is_asleep())), "it spins");
     });
 }
 

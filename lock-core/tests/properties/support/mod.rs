@@ -1,5 +1,6 @@
 //! What the properties share: the seeded runner, and ways to run code in parallel.
 
+pub mod layout;
 #[cfg(unix)]
 pub mod processes;
 mod runner;
@@ -29,6 +30,26 @@ pub fn on_threads<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Ve
         };
         threads.into_iter().map(join).collect()
     })
+}
+
+/// Starts `work`, and returns once the kernel has its thread asleep.
+#[cfg(all(target_os = "linux", feature = "std", not(miri)))]
+pub fn until_asleep<'scope, R: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> thread::ScopedJoinHandle<'scope, R> {
+    let (tell, told) = std::sync::mpsc::channel();
+    let sleeper = scope.spawn(move || {
+        tell.send(std::fs::canonicalize("/proc/thread-self").unwrap()).unwrap();
+        work()
+    });
+    let stat = told.recv().unwrap().join("stat");
+    let is_asleep = || {
+        thread::sleep(std::time::Duration::from_millis(1));
+        std::fs::read_to_string(&stat).expect("it ended, and never slept").contains(") S ")
+    };
+    assert!((0..10_000).any(|_| (0..5).all(|_| is_asleep())), "it spins");
+    sleeper
 }
 
 /// A thread count that forces holders to be preempted.

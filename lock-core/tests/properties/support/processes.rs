@@ -39,27 +39,47 @@ impl<T> Drop for Shared<T> {
     }
 }
 
-/// Runs `work(0)` to `work(count - 1)` in child processes, and panics if any of them does.
-pub fn on_processes(count: usize, work: impl Fn(usize)) {
-    let fork = |index| {
-        // SAFETY: the child runs only `work`, which allocates nothing unless it fails.
-        match unsafe { libc::fork() } {
-            -1 => panic!("fork: {}", io::Error::last_os_error()),
-            0 => {
-                let failed = catch_unwind(AssertUnwindSafe(|| work(index))).is_err();
-                // SAFETY: leaves without running the harness's exit code a second time.
-                unsafe { libc::_exit(failed.into()) }
-            }
-            child => child,
+/// A process that [`fork`] started.
+pub struct Child(libc::pid_t);
+
+/// Runs `work` in a new process, whose status says whether it panicked.
+pub fn fork(work: impl FnOnce()) -> Child {
+    // SAFETY: the child runs only `work`, which allocates nothing unless it fails.
+    match unsafe { libc::fork() } {
+        -1 => panic!("fork: {}", io::Error::last_os_error()),
+        0 => {
+            let failed = catch_unwind(AssertUnwindSafe(work)).is_err();
+            // SAFETY: leaves without running the harness's exit code a second time.
+            unsafe { libc::_exit(failed.into()) }
         }
-    };
-    let children: Vec<_> = (0..count).map(fork).collect();
-    let wait = |child| {
+        child => Child(child),
+    }
+}
+
+impl Child {
+    pub fn signal(&self, signal: libc::c_int) {
+        // SAFETY: it takes no pointer.
+        assert_eq!(unsafe { libc::kill(self.0, signal) }, 0);
+    }
+
+    /// Returns once `signal` has ended it or stopped it.
+    pub fn interrupt(&self, signal: libc::c_int) {
+        self.signal(signal);
+        self.wait();
+    }
+
+    /// Its status, once it ends or stops.
+    pub fn wait(&self) -> libc::c_int {
         let mut status = -1;
         // SAFETY: `status` outlives the call.
-        unsafe { libc::waitpid(child, &mut status, 0) };
+        unsafe { libc::waitpid(self.0, &mut status, libc::WUNTRACED) };
         status
-    };
-    let statuses: Vec<_> = children.into_iter().map(wait).collect();
+    }
+}
+
+/// Runs `work(0)` to `work(count - 1)` in child processes, and panics if any of them does.
+pub fn on_processes(count: usize, work: impl Fn(usize)) {
+    let children: Vec<_> = (0..count).map(|index| fork(|| work(index))).collect();
+    let statuses: Vec<_> = children.iter().map(Child::wait).collect();
     assert_eq!(statuses, vec![0; count], "wait statuses of the children");
 }

@@ -1,0 +1,45 @@
+//! The backoff of `try_lock_for`: the thread's policy, with a deadline for its stuck limit.
+
+use core::time::Duration;
+
+use super::{Backoff, Clock, Deadline, SystemClock, ThreadBackoff, Waiter};
+
+/// Never sleeps past its deadline.
+struct TimedClock(Deadline);
+
+impl Clock for TimedClock {
+    fn pause(&mut self, delays: u32) {
+        SystemClock.pause(delays);
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        SystemClock.sleep(self.0.allow(duration));
+    }
+}
+
+/// As with [`ThreadBackoff`], the model checker knows its methods by name.
+pub(crate) struct TimedBackoff(Backoff<TimedClock>);
+
+impl TimedBackoff {
+    #[inline(never)]
+    pub(crate) fn new(timeout: Duration) -> Self {
+        let policy = ThreadBackoff::policy().stuck_after(Duration::MAX);
+        Self(Backoff::with_clock(policy, TimedClock(Deadline::after(timeout))))
+    }
+}
+
+impl Waiter for TimedBackoff {
+    #[inline(never)]
+    fn wait(&mut self) -> bool {
+        !self.0.clock().0.left().is_zero() && self.0.wait().is_ok()
+    }
+
+    #[inline(never)]
+    fn lost_race(&mut self) {
+        self.0.lost_race();
+    }
+
+    /// It serves one wait, and so has nothing to remember.
+    #[inline]
+    fn acquired(&mut self) {}
+}
