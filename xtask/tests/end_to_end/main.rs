@@ -5,7 +5,9 @@
 
 mod audit;
 mod audit_flags;
+mod coverage;
 mod layers;
+mod library_faults;
 mod manifests;
 mod mishaps;
 mod planted_faults;

@@ -52,7 +52,7 @@ fn code_that_does_not_compile_fails_build_and_skips_the_rest() {
 }
 
 /// Plants a fault, accepts the snapshots as a careless author would, and runs the later stages.
-fn blessed(row: &str, edits: &[(&str, &str, &str)]) -> Run {
+pub fn blessed(row: &str, edits: &[(&str, &str, &str)]) -> Run {
     let scratch = Scratch::new();
     for (file, from, to) in edits {
         scratch.edit(file, from, to);
@@ -161,11 +161,4 @@ fn a_probe_that_is_renamed_or_in_no_snapshot_fails() {
     scratch
         .run("matrix --engine host --target x86_64 --stage model")
         .expect(1, &["`probe_fence_read`", "`probe_fence_load` is in no snapshot"]);
-}
-
-#[test]
-#[ignore = "needs the cross tools"]
-fn a_release_that_wakes_nobody_fails_model_though_blessed() {
-    blessed("x86_64", &[("lock-core/src/lw_lock/protocol.rs", "self.wake(ASLEEP, RELEASED);", "")])
-        .expect(1, &["will sleep, and is not woken"]);
 }

@@ -1,7 +1,7 @@
 //! Once it is inlined, each primitive must stop the compiler from moving accesses across it.
 
-use core::ffi::CStr;
-use core::hint::black_box;
+use std::ffi::CStr;
+use std::hint::black_box;
 
 use lock_core::atomic::{AtomicU32, AtomicU64};
 use lock_core::{RawSpinLock, fence};

@@ -1,139 +1,154 @@
-//! What the LWLock's fast paths promise beyond exclusion. A thread that reaches a slow path is not
-//! followed, so one that gets to its end has neither slept nor woken anyone.
+//! What the LWLock promises beyond exclusion. Where the first thread keeps its hold to the end,
+//! only the step under test can wake the other.
 
-use core::ffi::c_void;
+use std::ffi::{c_int, c_void};
 
 use lock_core::RawLwLock;
 use lock_core::atomic::{AtomicU32, AtomicU64};
 
-use super::{beside, require};
-use crate::atomics::{probe_u32_or, probe_u64_read};
+use super::{Start, beside, require};
+use crate::guards::*;
+use crate::lock_api::probe_api_downgrade;
 use crate::lw_lock::*;
+use crate::waits::probe_lw_write_or_wait;
 
-// Bits of the state, from the lock's documented layout.
-const HELD: usize = (1 << 26) - 1;
-const EXCLUSIVE: usize = 1 << 25;
-const WRITERS_ASLEEP: u32 = 1 << 28;
-const WATCHERS_ASLEEP: u32 = 1 << 29;
+pub static OWNING: Lw = Lw::new(());
+// SAFETY: by its documented layout, a lock starts with its raw form.
+pub static LOCK: &RawLwLock = unsafe { &*(&raw const OWNING).cast() };
+pub static VARIABLE: AtomicU64 = AtomicU64::new(0);
+pub static DATA: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
 
-static LOCK: RawLwLock = RawLwLock::new();
-static VARIABLE: AtomicU64 = AtomicU64::new(0);
-static DATA: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
-
-/// Sets `bit` as a thread does before it sleeps, and returns the state that it found.
-fn announce(bit: u32) -> usize {
-    // SAFETY: by its documented layout, the lock starts with its state, which is such an atomic.
-    probe_u32_or(unsafe { &*(&raw const LOCK).cast::<AtomicU32>() }, bit) as usize
+/// A client for each way to do one thing. Whoever calls the way holds the lock exclusively.
+macro_rules! each_way {
+    ($client:ident: $($name:ident => $way:expr),* $(,)?) => {$(
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn $name() {
+            probe_lw_write(LOCK);
+            // SAFETY: this thread has just taken it for writing.
+            $client(|| unsafe { $way });
+        }
+    )*};
 }
 
-extern "C-unwind" fn sleeper(_: *mut c_void) -> usize {
-    announce(WRITERS_ASLEEP)
-}
+each_way!(releases_to_a_reader:
+    client_downgrade_releases => probe_lw_downgrade(LOCK),
+    client_guard_downgrade_releases => probe_guard_downgrade(&OWNING),
+    client_api_downgrade_releases => probe_api_downgrade(LOCK),
+);
 
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_downgrade_releases() {
+#[inline(always)]
+fn releases_to_a_reader(downgrade: impl FnOnce()) {
     extern "C-unwind" fn reader(_: *mut c_void) -> usize {
-        probe_lw_read(&LOCK);
+        probe_lw_read(LOCK);
         DATA[1].write(2);
         DATA[2].write(2);
         DATA[0].read() as usize
     }
     let mut own = 0;
-    probe_lw_write(&LOCK);
     let readers = beside(reader, || {
         DATA[0].write(1);
         DATA[1].write(1);
         own = DATA[2].read();
-        // SAFETY: this thread took it for writing above.
-        unsafe { probe_lw_downgrade(&LOCK) };
+        downgrade();
     });
     require(readers == 1, c"the reader misses a store from before the downgrade");
     require(DATA[1].read() == 2, c"a store from before the downgrade lands after the reader's");
     require(own == 0, c"a load from before the downgrade sees the reader's store");
 }
 
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_downgrade_keeps_writers_out() {
+each_way!(keeps_writers_out:
+    client_downgrade_keeps_writers_out => probe_lw_downgrade(LOCK),
+    client_guard_downgrade_keeps_writers_out => probe_guard_downgrade(&OWNING),
+    client_api_downgrade_keeps_writers_out => probe_api_downgrade(LOCK),
+);
+
+#[inline(always)]
+fn keeps_writers_out(downgrade: impl FnOnce()) {
     extern "C-unwind" fn writer(_: *mut c_void) -> usize {
-        probe_lw_try_write(&LOCK).into()
+        probe_lw_try_write(LOCK).into()
     }
-    probe_lw_write(&LOCK);
-    // SAFETY: this thread has just taken it for writing.
-    let is_in = beside(writer, || unsafe { probe_lw_downgrade(&LOCK) });
-    require(is_in == 0, c"a writer gets in while the lock is read");
+    require(beside(writer, downgrade) == 0, c"a writer gets in while the lock is read");
+    // SAFETY: the downgrade left this thread a shared hold.
+    unsafe { probe_lw_unlock_read(LOCK) };
+    require(probe_lw_try_write(LOCK), c"a downgrade left more than one shared hold");
 }
 
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_writer_wakes() {
-    probe_lw_write(&LOCK);
-    // SAFETY: this thread has just taken it for writing.
-    let found = beside(sleeper, || unsafe { probe_lw_unlock_write(&LOCK) });
-    require(found & HELD == 0, c"a thread finds the lock held and will sleep, and is not woken");
-}
+each_way!(ends_a_watch:
+    client_update_ends_a_watch => probe_lw_update_variable(LOCK, &VARIABLE),
+    client_release_ends_a_watch => probe_lw_unlock_write(LOCK),
+    client_downgrade_ends_a_watch => probe_lw_downgrade(LOCK),
+);
 
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_reader_wakes() {
-    probe_lw_read(&LOCK);
-    // SAFETY: this thread has just taken it for reading.
-    let found = beside(sleeper, || unsafe { probe_lw_unlock_read(&LOCK) });
-    require(found & HELD == 0, c"a thread finds the lock read and will sleep, and is not woken");
-}
-
-/// After a downgrade the lock is still held, by a reader whose own release will wake.
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_downgrade_wakes() {
-    probe_lw_write(&LOCK);
-    // SAFETY: this thread has just taken it for writing.
-    let found = beside(sleeper, || unsafe { probe_lw_downgrade(&LOCK) });
-    require(found & EXCLUSIVE == 0, c"a thread finds a writer and will sleep, and is not woken");
-}
-
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_update_wakes() {
+#[inline(always)]
+fn ends_a_watch(step: impl FnOnce()) {
     extern "C-unwind" fn watcher(_: *mut c_void) -> usize {
-        announce(WATCHERS_ASLEEP);
-        probe_u64_read(&VARIABLE) as usize
+        probe_lw_wait_for_variable(LOCK, &VARIABLE, 0);
+        DATA[0].read() as usize
     }
-    probe_lw_write(&LOCK);
-    let seen = beside(watcher, || probe_lw_update_variable(&LOCK, &VARIABLE));
-    require(seen == 1, c"a watcher sees the old value and will sleep, and is not woken");
-}
-
-/// It returns only once the value has changed, or the holder has left.
-extern "C-unwind" fn watch_then_load(_: *mut c_void) -> usize {
-    probe_lw_wait_for_variable(&LOCK, &VARIABLE, 0);
-    DATA[0].read() as usize
+    ends_the_watch_of(watcher, step);
 }
 
 #[unsafe(no_mangle)]
-extern "C-unwind" fn client_watcher_sees_what_preceded_an_update() {
-    probe_lw_write(&LOCK);
-    let seen = beside(watch_then_load, || {
-        DATA[0].write(1);
-        probe_lw_update_variable(&LOCK, &VARIABLE);
-    });
-    require(seen == 1, c"a watcher sees the new value, and misses an earlier store");
+extern "C-unwind" fn client_guard_update_ends_a_watch() {
+    extern "C-unwind" fn watcher(_: *mut c_void) -> usize {
+        require(probe_guard_wait_for_variable(&OWNING, &VARIABLE, 0) == 1, c"the wrong value");
+        DATA[0].read() as usize
+    }
+    probe_lw_write(LOCK);
+    // SAFETY: this thread has just taken it for writing.
+    ends_the_watch_of(watcher, || unsafe { probe_guard_update_variable(&OWNING, &VARIABLE) });
 }
 
-#[unsafe(no_mangle)]
-extern "C-unwind" fn client_watcher_sees_what_preceded_a_release() {
-    probe_lw_write(&LOCK);
-    let seen = beside(watch_then_load, || {
+#[inline(always)]
+fn ends_the_watch_of(watcher: Start, step: impl FnOnce()) {
+    let seen = beside(watcher, || {
         DATA[0].write(1);
-        // SAFETY: this thread took it for writing above.
-        unsafe { probe_lw_unlock_write(&LOCK) };
+        step();
     });
-    require(seen == 1, c"a watcher sees that the holder has left, and misses its store");
+    require(seen == 1, c"a watcher returns, and misses a store from before what ended its wait");
 }
 
 #[unsafe(no_mangle)]
 extern "C-unwind" fn client_watcher_sees_no_value_from_before_the_hold() {
     extern "C-unwind" fn watcher(_: *mut c_void) -> usize {
-        probe_lw_wait_for_variable(&LOCK, &VARIABLE, 2) as usize
+        probe_lw_wait_for_variable(LOCK, &VARIABLE, NO_HOLDER as u32) as usize
     }
     let seen = beside(watcher, || {
-        probe_lw_update_variable(&LOCK, &VARIABLE);
-        probe_lw_write(&LOCK);
+        probe_lw_update_variable(LOCK, &VARIABLE);
+        probe_lw_write(LOCK);
     });
     require(seen != 0, c"a watcher finds the lock held, and a value that was replaced before");
+}
+
+/// Group commit: whoever is let go without the lock looks at what the holder did.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_write_or_wait_sees_the_holders_work() {
+    extern "C-unwind" fn waiter(_: *mut c_void) -> usize {
+        probe_lw_write_or_wait(&OWNING);
+        DATA[0].read() as usize
+    }
+    probe_lw_write(LOCK);
+    let seen = beside(waiter, || {
+        probe_lw_update_variable(LOCK, &VARIABLE);
+        DATA[0].write(1);
+        // SAFETY: this thread took it for writing above.
+        unsafe { probe_lw_unlock_write(LOCK) };
+    });
+    require(seen == 1, c"write_or_wait returns, and misses a store from before the release");
+}
+
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_waiting_keeps_errno() {
+    unsafe extern "C" {
+        safe fn __errno_location() -> &'static mut c_int;
+    }
+    extern "C-unwind" fn writer(_: *mut c_void) -> usize {
+        *__errno_location() = 0;
+        probe_lw_write(LOCK);
+        *__errno_location() as usize
+    }
+    probe_lw_write(LOCK);
+    // SAFETY: this thread has just taken it for writing.
+    let errno = beside(writer, || unsafe { probe_lw_unlock_write(LOCK) });
+    require(errno == 0, c"a wait changes errno");
 }

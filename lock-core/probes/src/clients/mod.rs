@@ -1,10 +1,15 @@
 //! Programs for the `model` stage, which searches every way that they can run. No CPU runs them.
 
+mod flag;
 mod inlined;
+mod looks;
+mod lw_announcements;
+mod lw_crowds;
 mod lw_lock;
+mod lw_waits;
 
-use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use core::ptr;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr;
 
 type Start = extern "C-unwind" fn(*mut c_void) -> usize;
 
