@@ -26,7 +26,7 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           cache: host
-      - run: cargo fmt --all --check && rustfmt --check --edition 2024 lock-core/src/backend/*.rs
+      - run: cargo fmt --all --check && rustfmt --check --edition 2024 lock-core/src/backend/*.rs lock-core/src/lw_lock/*.rs
       - run: cargo clippy --workspace --all-targets --all-features --locked -- --deny warnings
       - run: cargo test --workspace
       - run: cargo xtask lint
@@ -44,6 +44,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the released crate is built from history
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: ./.github/actions/setup
         with:
