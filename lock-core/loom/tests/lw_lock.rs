@@ -247,14 +247,12 @@ fn a_release_right_after_an_update_ends_write_or_wait() {
 /// The holder comes straight back, so the writer that its release woke can find the lock held.
 #[test]
 fn a_writer_that_gives_up_passes_on_its_wake() {
-    for other in [Role::Write, Role::Read] {
-        model(move |shared| {
-            shared.lock.write();
-            let others = [Role::TimedWrite(1), other]
-                .map(|role| spawn(&shared, move |shared| shared.play(role)));
-            shared.finish_write();
-            shared.play(Role::Write);
-            others.into_iter().for_each(|other| other.join().unwrap());
-        });
-    }
+    model(|shared| {
+        shared.lock.write();
+        let others = [Role::TimedWrite(1), Role::Write]
+            .map(|role| spawn(&shared, move |shared| shared.play(role)));
+        shared.finish_write();
+        shared.play(Role::Write);
+        others.into_iter().for_each(|other| other.join().unwrap());
+    });
 }

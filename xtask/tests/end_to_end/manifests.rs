@@ -72,6 +72,8 @@ fn a_mistake_is_refused_with_its_line_and_the_nearest_name() {
         ("check = \"counter\"", "check = 'count'"),
         ("failure = [", "failure = [] # "),
         ("\"isync is not a full barrier\"", "' '"),
+        ("flags = [\"-O2\"]", "asm = true"),
+        ("size = 4", "once = true"),
     ];
     assert_snapshot!(changes.map(refusal).concat());
 }
