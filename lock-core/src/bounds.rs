@@ -1,5 +1,5 @@
-//! What may cross between threads. Each program that must not compile has a twin that must, and
-//! that differs in one type. So the first fails for that reason and no other.
+//! What the types rule out. Each program that must not compile has a twin that must, and
+//! that differs in one place. So the first fails for that reason and no other.
 
 macro_rules! bounds {
     ($($name:ident: $type:ty: $bound:ident, with $good:ident, not $bad:ident;)*) => {$(
@@ -63,4 +63,35 @@ invariant! {
     mapped_spin_guard_is_invariant: MappedSpinLockGuard;
     write_guard_is_invariant: LwWriteGuard;
     mapped_write_guard_is_invariant: MappedLwWriteGuard;
+}
+
+/// No guard is copied, and no part outlives the hold. A guard that reads does not write.
+macro_rules! confined {
+    (mut) => { "```\n" };
+    () => { "```compile_fail\n" };
+    ($($name:ident: $guard:ident, $($mut:ident)?;)*) => {$(
+        #[doc = concat!("```compile_fail\n", confined!($guard: "Clone::clone(&guard);"), "```")]
+        #[doc = concat!("```\n", confined!($guard: "Guard::map(guard, |it| it);"), "```")]
+        #[doc = concat!("```compile_fail\n", confined!($guard:
+            "Guard::map(guard, |it| { *kept = it; Box::leak(Box::new(0)) });"), "```")]
+        #[doc = concat!("```compile_fail\n", confined!($guard:
+            "Guard::try_map::<u8>(guard, |it| { *kept = it; None });"), "```")]
+        #[doc = concat!(confined!($($mut)?), confined!($guard: "*guard = 1"), "```")]
+        mod $name {}
+    )*};
+    ($guard:ident: $body:literal) => {
+        concat!(
+            "use lock_core::", stringify!($guard), " as Guard;\n",
+            "fn with<'a>(mut guard: Guard<'a, u8>, kept: &mut &'a u8) { ", $body, " }\n",
+        )
+    };
+}
+
+confined! {
+    spin_guard_is_confined: SpinLockGuard, mut;
+    mapped_spin_guard_is_confined: MappedSpinLockGuard, mut;
+    read_guard_is_confined: LwReadGuard,;
+    mapped_read_guard_is_confined: MappedLwReadGuard,;
+    write_guard_is_confined: LwWriteGuard, mut;
+    mapped_write_guard_is_confined: MappedLwWriteGuard, mut;
 }

@@ -59,12 +59,14 @@ impl Futex for Word {
         fenced(|| self.value.fetch_or(bits, Relaxed))
     }
 
-    fn sleep(&self, expected: u32, _: Nap) {
+    fn sleep(&self, expected: u32, _: Nap) -> bool {
         let mut asleep = self.queue.lock().unwrap();
-        if self.read() == expected {
+        let sleeps = self.read() == expected;
+        if sleeps {
             *asleep += 1;
             drop(self.sleepers.wait(asleep));
         }
+        sleeps
     }
 
     fn wake(&self, at_most: i32) -> bool {

@@ -8,8 +8,11 @@ use lock_core::wait::{Backoff, Clock, Policy};
 
 use crate::guards::{Lw, Spin, kept};
 
-/// The checker tries every reading of the clock, so any will do.
-pub const TIMEOUT: Duration = Duration::from_secs(1);
+/// The checker knows it by name, and takes it to return anything.
+#[inline(never)]
+pub fn any_timeout() -> Duration {
+    std::hint::black_box(Duration::ZERO)
+}
 
 /// Two more attempts, so that one can follow a lost race.
 const BRIEF: Policy = Policy::POSTGRES.spins(2, 2).stuck_after(Duration::ZERO);
@@ -27,9 +30,9 @@ probes! {
     probe_lock_with(lock: &Spin) {
         while !kept(lock.lock_with(&mut Backoff::with_clock(BRIEF, Timeless)).ok()) {}
     }
-    probe_lock_for(lock: &Spin) { while !kept(lock.try_lock_for(TIMEOUT)) {} }
+    probe_lock_for(lock: &Spin) { while !kept(lock.try_lock_for(any_timeout())) {} }
 
-    probe_lw_read_for(lock: &Lw) -> bool { kept(lock.try_read_for(TIMEOUT)) }
-    probe_lw_write_for(lock: &Lw) -> bool { kept(lock.try_write_for(TIMEOUT)) }
+    probe_lw_read_for(lock: &Lw) -> bool { kept(lock.try_read_for(any_timeout())) }
+    probe_lw_write_for(lock: &Lw) -> bool { kept(lock.try_write_for(any_timeout())) }
     probe_lw_write_or_wait(lock: &Lw) -> bool { kept(lock.write_or_wait()) }
 }

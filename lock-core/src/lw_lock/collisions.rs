@@ -43,4 +43,16 @@ mod tests {
         assert_eq!(after(Duration::from_micros(2), LONGEST_PAUSE), 0);
         assert_eq!(next_pause(Some((LONGEST_PAUSE, Duration::from_millis(1)))), 0);
     }
+
+    #[test]
+    fn a_pause_fades_from_one_limit_and_is_forgotten_at_the_other() {
+        assert_eq!([RIGHT_AFTER, FORGOTTEN].map(|ago| next_pause(Some((80, ago)))), [70, 0]);
+    }
+
+    #[test]
+    fn each_collision_is_remembered() {
+        let start = Instant::now();
+        give_way();
+        assert!(LAST.get().is_some_and(|(delays, ended)| delays == 0 && ended >= start));
+    }
 }

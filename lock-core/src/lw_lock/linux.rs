@@ -34,8 +34,8 @@ fn futex<M: Mode>(
 }
 
 /// Every error means "look again", which the callers do.
-pub fn sleep<M: Mode>(word: &Atomic<u32, M>, expected: u32, nap: Nap) {
-    futex(word, libc::FUTEX_WAIT, expected, Some(&[0, nap.get() as _]));
+pub fn sleep<M: Mode>(word: &Atomic<u32, M>, expected: u32, nap: Nap) -> bool {
+    futex(word, libc::FUTEX_WAIT, expected, Some(&[0, nap.get() as _])) == 0
 }
 
 pub fn wake<M: Mode>(word: &Atomic<u32, M>, at_most: i32) -> bool {

@@ -13,9 +13,10 @@ const POLLING: Policy = Policy::DEFAULT
     .crowded_sleep(Duration::ZERO)
     .sleeps(Duration::from_micros(50), Duration::from_millis(2));
 
-pub fn sleep<M: Mode>(word: &Atomic<u32, M>, expected: u32, nap: Nap) {
+pub fn sleep<M: Mode>(word: &Atomic<u32, M>, expected: u32, nap: Nap) -> bool {
     let mut backoff = Backoff::new(POLLING.stuck_after(Duration::from_nanos(nap.get().into())));
     while word.read() == expected && backoff.wait().is_ok() {}
+    false
 }
 
 pub fn wake<M: Mode>(_word: &Atomic<u32, M>, _at_most: i32) -> bool {

@@ -49,6 +49,7 @@ impl Deadline {
 
 /// For `lock_api`, whose traits also take the end itself.
 #[cfg(all(feature = "lock_api", feature = "std"))]
+#[allow(clippy::disallowed_methods, reason = "whoever has an `Instant` has a clock")]
 #[inline(never)]
 pub fn time_until(end: std::time::Instant) -> Duration {
     end.saturating_duration_since(std::time::Instant::now())

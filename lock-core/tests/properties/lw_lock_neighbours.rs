@@ -7,7 +7,10 @@ use std::time::Duration;
 use lock_core::LwLock;
 use lock_core::atomic::AtomicU64;
 
+use crate::support::ends_within;
 use crate::support::layout::*;
+
+const SECOND: Duration = Duration::from_secs(1);
 
 #[test]
 fn a_reader_reopens_a_lock_that_a_lost_writer_had_claimed() {
@@ -15,8 +18,10 @@ fn a_reader_reopens_a_lock_that_a_lost_writer_had_claimed() {
     for read in [|lock: &LwLock<()>| drop(lock.read()), timed] {
         for left in [WRITER_WAITS, WRITER_WAITS | WRITERS_ASLEEP] {
             let lock = LwLock::new(());
-            state(&lock).store(left, SeqCst);
-            read(&lock);
+            assert!(ends_within(SECOND / 2, || {
+                state(&lock).store(left, SeqCst);
+                read(&lock);
+            }));
             assert_eq!(state(&lock).load(SeqCst), 0);
         }
     }
@@ -25,10 +30,52 @@ fn a_reader_reopens_a_lock_that_a_lost_writer_had_claimed() {
 #[test]
 fn a_claim_stands_while_the_lock_is_read() {
     let lock = LwLock::new(());
+    let reader = lock.read();
+    state(&lock).fetch_or(WRITER_WAITS, SeqCst);
+    thread::scope(|scope| {
+        let late_reader = scope.spawn(|| drop(lock.read()));
+        // Over two naps, and neither kind of timeout may clear a claim that is another writer's.
+        assert!(lock.try_read_for(Duration::from_millis(20)).is_none());
+        assert!(lock.try_write_for(Duration::from_millis(20)).is_none());
+        thread::sleep(SECOND / 4);
+        let is_kept_out = !late_reader.is_finished() && lock.try_read().is_none();
+        drop(reader);
+        assert!(is_kept_out);
+    });
+}
+
+/// The reader wakes to find that another writer has made a claim meanwhile.
+#[test]
+fn a_writer_that_gave_up_is_not_a_turn_that_a_reader_sat_out() {
+    let lock = LwLock::new(());
     let _reader = lock.read();
     state(&lock).fetch_or(WRITER_WAITS, SeqCst);
-    assert!(lock.try_read_for(Duration::from_millis(20)).is_none());
-    assert_ne!(state(&lock).load(SeqCst) & WRITER_WAITS, 0);
+    thread::scope(|scope| {
+        let late_reader = scope.spawn(|| lock.try_read_for(Duration::from_millis(30)).is_some());
+        while !late_reader.is_finished() {
+            wakes(&lock, READERS_ASLEEP).fetch_add(1 << 16, SeqCst);
+            thread::sleep(Duration::from_millis(1));
+        }
+        assert!(!late_reader.join().unwrap());
+    });
+}
+
+/// Or an unbroken run of writers would keep it out for ever.
+#[test]
+fn a_reader_that_has_sat_out_a_turn_passes_the_next_claim() {
+    let lock = LwLock::new(());
+    let writer = lock.write();
+    thread::scope(|scope| {
+        let reader = scope.spawn(|| drop(lock.read()));
+        wait_for_flag(&lock, READERS_ASLEEP);
+        state(&lock).fetch_or(WRITER_WAITS, SeqCst);
+        let _downgraded = lock_core::LwWriteGuard::downgrade(writer);
+        while !reader.is_finished() {
+            // It may have been between two naps at the release.
+            wakes(&lock, READERS_ASLEEP).fetch_add(1, SeqCst);
+            thread::sleep(Duration::from_millis(1));
+        }
+    });
 }
 
 #[cfg(all(unix, not(miri)))]
@@ -55,6 +102,10 @@ fn readers_get_in_after_a_waiting_writer_is_killed_or_stopped() {
 /// A build without `std` clears the flags and moves the counts, but cannot call the kernel.
 #[test]
 fn every_waiter_notices_a_release_that_wakes_nobody() {
+    assert!(ends_within(SECOND / 2, release_and_wake_nobody));
+}
+
+fn release_and_wake_nobody() {
     let flags = [READERS_ASLEEP, WRITERS_ASLEEP, WATCHERS_ASLEEP, RELEASE_AWAITED];
     let (lock, variable) = (LwLock::new(0), AtomicU64::new(0));
     state(&lock).store(WRITER, SeqCst);

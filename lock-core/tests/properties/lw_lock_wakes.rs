@@ -69,6 +69,7 @@ fn a_writer_that_times_out_wakes_the_readers_that_it_kept_out() {
         assert!(lock.try_write_for(Duration::from_millis(1)).is_none());
     });
     assert_eq!(state(&lock).load(SeqCst), 1);
+    assert_eq!(wakes(&lock, READERS_ASLEEP).load(SeqCst), 1 << 16, "it counted as a release");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod lw_lock_neighbours;
 #[cfg(all(target_os = "linux", feature = "std", not(any(lock_core_no_futex, miri))))]
 mod lw_lock_wakes;
 mod mapped_guards;
+mod one_thread;
 mod spin_lock;
 mod support;
 #[cfg(unix)]

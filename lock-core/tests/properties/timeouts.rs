@@ -6,7 +6,7 @@ use std::time::Duration;
 use lock_core::{LwLock, SpinLock};
 use proptest::prelude::*;
 
-use crate::support::check;
+use crate::support::{check, ends_within};
 
 #[derive(Default)]
 struct Locks {
@@ -43,11 +43,20 @@ fn a_lock_that_is_freed_in_time_is_taken() {
         let locks = &Locks::default();
         thread::scope(|scope| {
             let _held = (locks.spin.lock(), locks.lw.write());
-            for attempt in ATTEMPTS {
-                scope.spawn(move || assert!(attempt(locks, timeout)));
-            }
-            thread::sleep(Duration::from_millis(5));
+            let waiters =
+                ATTEMPTS.map(|attempt| scope.spawn(move || assert!(attempt(locks, timeout))));
+            thread::sleep(Duration::from_millis(10));
+            assert!(!waiters.iter().any(|waiter| waiter.is_finished()), "one did not wait");
         });
+    }
+}
+
+#[test]
+fn a_timeout_is_not_rounded_up_to_a_nap() {
+    let (locks, timeout) = (Locks::default(), Duration::from_millis(4));
+    let _held = (locks.spin.lock(), locks.lw.write());
+    for attempt in ATTEMPTS {
+        assert!(ends_within(20 * timeout, || assert!(!attempt(&locks, timeout))));
     }
 }
 

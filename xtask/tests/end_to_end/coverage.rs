@@ -11,22 +11,18 @@ use serde_json::Value;
 
 use crate::scratch::{Run, Scratch};
 
-/// What never touches shared memory: it makes or unwraps a value, or belongs to `wait`'s policy.
-const UNSHARED: &str = "::(new|with_mode|into_inner|get_mut)$|^(Backoff|Policy|Stuck)::|\
-                        ::set_thread_policy$|::spin_delay$";
-/// Traits that do the same, or that only call what has a check.
-const UNSHARED_TRAITS: [&str; 11] = [
-    "Clock",
-    "Clone",
-    "Debug",
-    "Default",
-    "Deref",
-    "DerefMut",
-    "Display",
-    "Error",
-    "From",
-    "PartialEq",
-    "Eq",
+/// What neither takes nor frees anything, a pattern each.
+const UNSHARED: [&str; 7] = [
+    r"^(Raw)?(Spin|Lw)Lock::(new|with_mode|into_inner|get_mut)$|^Atomic(Flag)?::new$",
+    r"^<((Raw)?(Spin|Lw)Lock|Atomic(Flag)?) as (Default|From)>",
+    // These only call what has a check.
+    r" as (Debug|Display)>",
+    // `bounds.rs` says which guards may write.
+    r"Guard as Deref(Mut)?>",
+    // How to wait, which is given no lock.
+    r"^<?(Backoff|Policy|Stuck|SystemClock)\b|::set_thread_policy$",
+    r"^<(Native|Emulated) as ",
+    r"::spin_delay$",
 ];
 
 /// Returns the folder that it builds in, which is this test's own.
@@ -56,9 +52,12 @@ fn public_operations(root: &Path) -> BTreeSet<String> {
             let parts = path["path"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
             all.insert(Vec::from_iter(parts).join("::"));
         }
-        let Some(own) = last(&block["for"]["resolved_path"]) else { continue };
+        if !block.is_object() {
+            continue;
+        }
+        // Such as a reference, which no pattern excuses.
+        let own = last(&block["for"]["resolved_path"]).unwrap_or_else(|| block["for"].to_string());
         let owner = match last(&block["trait"]) {
-            Some(name) if UNSHARED_TRAITS.contains(&&*name) => continue,
             Some(name) => format!("<{own} as {name}>"),
             None => own,
         };
@@ -67,7 +66,7 @@ fn public_operations(root: &Path) -> BTreeSet<String> {
         let methods = items.filter(|it| it["inner"]["function"].is_object() && it["crate_id"] == 0);
         all.extend(methods.map(|it| format!("{owner}::{}", it["name"].as_str().unwrap())));
     }
-    let unshared = Regex::new(UNSHARED).unwrap();
+    let unshared = Regex::new(&UNSHARED.join("|")).unwrap();
     all.retain(|name| !unshared.is_match(name));
     all
 }

@@ -36,7 +36,7 @@ fn each_way_in_and_out_fails_its_own_check() {
         ("lock-core/src/atomic/flag.rs", "self.0.exchange(0)", "self.0.write(0)"),
         ("lock-core/src/mapped.rs", "self.raw.unlock_read()", "self.raw.downgrade()"),
         ("lock-core/src/lw_lock/traits.rs", "self.unlock_read()", "self.unlock_write()"),
-        (PROTOCOL, "self.withdraw_writer();\n                        return", "return"),
+        (PROTOCOL, "if has_duty {", "if has_duty && false {"),
     ];
     blessed("aarch64", &edits).expect(
         1,

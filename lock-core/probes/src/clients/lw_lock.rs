@@ -74,10 +74,15 @@ fn keeps_writers_out(downgrade: impl FnOnce()) {
 }
 
 each_way!(ends_a_watch:
-    client_update_ends_a_watch => probe_lw_update_variable(LOCK, &VARIABLE),
     client_release_ends_a_watch => probe_lw_unlock_write(LOCK),
     client_downgrade_ends_a_watch => probe_lw_downgrade(LOCK),
 );
+
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_update_ends_a_watch() {
+    probe_lw_write(LOCK);
+    ends_a_watch(|| probe_lw_update_variable(LOCK, &VARIABLE));
+}
 
 #[inline(always)]
 fn ends_a_watch(step: impl FnOnce()) {

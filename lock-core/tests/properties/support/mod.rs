@@ -7,6 +7,7 @@ mod runner;
 
 use std::sync::Barrier;
 use std::thread;
+use std::time::{Duration, Instant};
 
 pub use runner::{check, setting};
 
@@ -45,11 +46,21 @@ pub fn until_asleep<'scope, R: Send + 'scope>(
     });
     let stat = told.recv().unwrap().join("stat");
     let is_asleep = || {
-        thread::sleep(std::time::Duration::from_millis(1));
+        thread::sleep(Duration::from_millis(1));
         std::fs::read_to_string(&stat).expect("it ended, and never slept").contains(") S ")
     };
     assert!((0..10_000).any(|_| (0..5).all(|_| is_asleep())), "it spins");
     sleeper
+}
+
+/// Whether `work` keeps a promised `limit` in one of a few runs, since a busy machine can stall any.
+/// Without a clock nothing is promised.
+pub fn ends_within(limit: Duration, work: impl Fn()) -> bool {
+    (0..5).any(|_| {
+        let start = Instant::now();
+        work();
+        start.elapsed() < limit || !cfg!(lock_core_clock) || cfg!(miri)
+    })
 }
 
 /// A thread count that forces holders to be preempted.

@@ -15,4 +15,8 @@ pub struct InlineAsm {
     pub flags: &'static [Reg],
     /// What any block may change.
     pub free: &'static [Reg],
+    /// The mnemonics of barriers that order nothing by themselves in the memory model.
+    pub quiet_barriers: &'static [&'static str],
+    /// A register of the class `reg` that stands for 0 in an address.
+    pub zero_as_base: Option<Reg>,
 }

@@ -46,7 +46,12 @@ type Case = (String, String, &'static str, Option<Breach>);
 fn cases(set: InstructionSet) -> Vec<Case> {
     let Dialect { copy, load, store, fence, jump, compare, push, fixed } = dialect(set);
     let case = |template: &str, operands: &str, options, breach| {
-        (template.to_owned(), operands.to_owned(), options, breach)
+        let base = match set {
+            PowerPc | PowerPc64 => "in(reg_nonzero) copy _2",
+            S390x => "in(reg_addr) copy _2",
+            _ => "in(reg) copy _2",
+        };
+        (template.to_owned(), operands.replace("in(reg) copy _2", base), options, breach)
     };
     let (named, declared) =
         (copy.replace("{0}", fixed[0]), format!("{PLAIN}, out(\"{}\") _", fixed[1]));
@@ -73,7 +78,23 @@ fn cases(set: InstructionSet) -> Vec<Case> {
         all.push(case(compare, PLAIN, "NOMEM", None));
         all.push(case(compare, PLAIN, "PRESERVES_FLAGS", Some(Breach::Flags)));
     }
+    if let PowerPc | PowerPc64 | S390x = set {
+        let any = "out(reg) _1, in(reg) move _2";
+        all.extend([case(load, any, "", Some(Breach::ZeroBase)), case(copy, any, "", None)]);
+    }
+    if let AArch64 = set {
+        let acquire = "ldr {0}, [{1}]\ncbz {0}, 2f\n2: isb";
+        all.push(case("isb", PLAIN, "NOMEM", None));
+        all.push(case(acquire, PLAIN, "READONLY", Some(Breach::ReadOnly)));
+        all.push(case("stxr {0:w}, wzr, [{1}]", LATE, "", Some(Breach::LateOutput)));
+    }
+    if let X86 | X86_64 = set {
+        let below = if set == X86 { "mov [esp - 8], {1}" } else { "mov [rsp - 8], {1}" };
+        all.push(case(below, PLAIN, "NOSTACK", Some(Breach::Stack)));
+        all.push(case("sfence", PLAIN, "NOMEM", Some(Breach::NoMemory)));
+    }
     if let PowerPc | PowerPc64 = set {
+        all.push(case("isync", PLAIN, "NOMEM", Some(Breach::NoMemory)));
         let with_field = format!("{PLAIN}, out(\"cr0\") _");
         all.push(case("cmpwi {1}, 0", PLAIN, "", Some(Breach::Undeclared)));
         all.push(case("cmpwi {1}, 0", &with_field, "PRESERVES_FLAGS", None));
@@ -118,6 +139,7 @@ fn a_block_that_is_not_understood_is_never_a_pass() {
     for (template, operands, options, expected) in [
         ("add {0}, {1}", "out(reg) _1, const const 5_i32", "", "no general register, {1}"),
         ("call {1}", PLAIN, "", "it is not known what `call"),
+        ("syscall", PLAIN, "", "it is not known what `syscall"),
         ("xsave [{1}]", PLAIN, "NOMEM", "it is not known what `xsave"),
         ("nop", PLAIN, "ATT_SYNTAX", "`att_syntax`"),
         ("nop", "sideways(reg) _1", "", "in a way that is not known"),

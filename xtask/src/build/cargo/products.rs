@@ -16,10 +16,7 @@ const STD_LIBRARIES: [&str; 3] = ["libcore-", "liballoc-", "libstd-"];
 
 impl Cargo<'_> {
     pub(in crate::build) fn libraries(&self, code: Code) -> Result<Vec<Vec<u8>>> {
-        let messages = match code {
-            Code::Debug => self.unoptimised()?,
-            _ => get_or_try(&self.optimised, || self.library("--profile=matrix", &[]))?,
-        };
+        let messages = self.built(code)?;
         let is_wanted =
             |it: &&Artifact| it.is_by_path() || !matches!(code, Code::Own | Code::Debug);
         let built = messages.artifacts.iter().filter(is_wanted).filter_map(Artifact::library);
@@ -41,18 +38,29 @@ impl Cargo<'_> {
         paths.iter().map(|path| file::read(path)).collect()
     }
 
-    fn unoptimised(&self) -> Result<&Messages> {
-        let flags = rustflags(self.target, self.workspace) + "\x1f--emit=mir";
-        let variables = [("CARGO_ENCODED_RUSTFLAGS".to_owned(), flags)];
-        get_or_try(&self.unoptimised, || self.library("--profile=matrix-debug", &variables))
+    fn built(&self, code: Code) -> Result<&Messages> {
+        match code {
+            Code::Debug => get_or_try(&self.unoptimised, || self.library("--profile=matrix-debug")),
+            _ => get_or_try(&self.optimised, || self.library("--profile=matrix")),
+        }
     }
 
-    /// That of each of the project's own crates.
+    /// The project's own crates, in both builds, since `cfg` may tell those apart.
     pub fn mir(&self) -> Result<Vec<String>> {
-        let own = self.unoptimised()?.artifacts.iter().filter(|it| it.is_by_path());
-        let paths = own.filter_map(Artifact::mir).map(|it| self.local(&it));
-        let for_the_row = paths.filter(|it| it.starts_with(self.row_folder()));
-        for_the_row.map(|path| Ok(String::from_utf8(file::read(&path)?)?)).collect()
+        let all = [self.built(Code::Debug)?, self.built(Code::Own)?].map(|it| &it.artifacts);
+        let is_for_the_row = |it: &&Artifact| {
+            it.library().is_some_and(|path| self.local(path).starts_with(self.row_folder()))
+        };
+        let text = |it: &Artifact| {
+            let path = it.mir().with_context(|| format!("{} left no MIR", it.target.name))?;
+            Ok(String::from_utf8(file::read(&self.local(&path))?)?)
+        };
+        all.into_iter()
+            .flatten()
+            .filter(|it| it.is_by_path())
+            .filter(is_for_the_row)
+            .map(text)
+            .collect()
     }
 
     /// What is built outside it is for build scripts.
@@ -60,10 +68,13 @@ impl Cargo<'_> {
         self.folder.join("target").join(&*self.target.row.triple)
     }
 
-    fn library(&self, profile: &str, variables: &[(String, String)]) -> Result<Messages> {
+    fn library(&self, profile: &str) -> Result<Messages> {
         let (package, features) = (self.workspace.package.spec(), self.features());
         let arguments = ["rustc", "--lib", "--crate-type=rlib", profile, "--package", &package];
-        self.build(&[&arguments[..], &[&features]].concat(), variables)
+        let flags = rustflags(self.target, self.workspace) + "\x1f--emit=mir";
+        let with_mir = ("CARGO_ENCODED_RUSTFLAGS".to_owned(), flags);
+        let variables = Vec::from_iter(self.workshop.project.checks_asm.then_some(with_mir));
+        self.build(&[&arguments[..], &[&features]].concat(), &variables)
     }
 
     fn features(&self) -> String {

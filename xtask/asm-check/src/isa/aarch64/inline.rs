@@ -12,4 +12,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(general(name)),
     flags: &FLAGS,
     free: &[],
+    quiet_barriers: &[],
+    zero_as_base: None,
 };

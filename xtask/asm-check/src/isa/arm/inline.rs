@@ -11,4 +11,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(core(name)),
     flags: &[NEGATIVE, ZERO, CARRY, OVERFLOW, GREATER_OR_EQUAL, FLOAT_CONTROL],
     free: &[],
+    quiet_barriers: &[],
+    zero_as_base: None,
 };

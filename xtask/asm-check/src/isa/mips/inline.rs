@@ -13,4 +13,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(numbered(name, "$", 32).map(Reg)),
     flags: &[],
     free: &[TEMPORARY],
+    quiet_barriers: &[],
+    zero_as_base: None,
 };

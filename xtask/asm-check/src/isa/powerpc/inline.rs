@@ -11,6 +11,8 @@ pub const ASM: InlineAsm = InlineAsm {
     named,
     flags: &[],
     free: &[],
+    quiet_barriers: &["isync"],
+    zero_as_base: Some(Reg(0)),
 };
 
 fn named(name: &str) -> Vec<Reg> {

@@ -10,4 +10,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(general(name)),
     flags: &[],
     free: &[],
+    quiet_barriers: &[],
+    zero_as_base: None,
 };

@@ -11,4 +11,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(numbered(name, "r", 16).map(Reg)),
     flags: &[CODE],
     free: &[],
+    quiet_barriers: &[],
+    zero_as_base: Some(Reg(0)),
 };

@@ -11,4 +11,6 @@ pub const ASM: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(numbered(name, "r", 32).map(Reg)),
     flags: &FLAGS,
     free: &[],
+    quiet_barriers: &[],
+    zero_as_base: None,
 };

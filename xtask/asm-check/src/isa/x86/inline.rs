@@ -11,6 +11,8 @@ pub const ASM_32: InlineAsm = InlineAsm {
     named: |name| Vec::from_iter(named(name)),
     flags: &[NEGATIVE, ZERO, CARRY, OVERFLOW, ODD_PARITY],
     free: &[],
+    quiet_barriers: &["lfence", "sfence"],
+    zero_as_base: None,
 };
 
 pub const ASM_64: InlineAsm = InlineAsm {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::source::{self, COPIES};
+use super::source::{self, COPIES, Choice};
 use super::{Block, Unjudged};
 use crate::image::Image;
-use crate::isa::{Architecture, Expr, Op, Reg};
+use crate::isa::{Architecture, Decoded, Expr, Op, Reg};
 use crate::memory_model::Marks;
 
 pub struct Effects {
@@ -16,12 +16,16 @@ pub struct Effects {
     pub reads_memory: bool,
     pub writes_or_orders: bool,
     pub changes_flags: bool,
-    pub moves_stack: bool,
+    pub uses_stack: bool,
+    /// Whether it would take an operand that it reads for 0, in one of its registers.
+    pub may_lose_base: bool,
     /// Whether it writes a register that is none of the above.
     pub changes_others: bool,
     /// The instruction that it may jump to, by index.
     target: Option<usize>,
     has_delay_slot: bool,
+    /// Whether its status must not be in a register that it reads.
+    is_store_conditional: bool,
 }
 
 impl Effects {
@@ -44,7 +48,14 @@ impl Effects {
             let what = "code that depends on its registers".to_owned();
             return Err(Unjudged::Unsupported(block.function.clone(), what));
         }
-        let mut all = Vec::new();
+        let mut zeroed = Vec::new();
+        for operand in source::may_be_zero(block, rules) {
+            zeroed.push((
+                operand,
+                image.placed_in(&source::symbol(index, Choice::ZeroFor(operand)))?,
+            ));
+        }
+        let mut all: Vec<Self> = Vec::new();
         for (&(_, instruction), &(_, twin)) in first.iter().zip(&second) {
             let unknown =
                 || Unjudged::Instruction(block.function.clone(), instruction.text.to_string());
@@ -55,7 +66,7 @@ impl Effects {
                 let is_in = |index: usize, copy: usize| {
                     registers[copy][index].iter().any(|it| sets[copy].contains(it))
                 };
-                let is_in_both = |&index: &usize| COPIES.iter().all(|&copy| is_in(index, copy));
+                let is_in_both = |&index: &usize| is_in(index, 0) && is_in(index, 1);
                 Vec::from_iter((0..block.operands.len()).filter(is_in_both))
             };
             let changed = ops.map(written);
@@ -66,20 +77,37 @@ impl Effects {
                     && ![rules.flags, rules.free, &[stack]].concat().contains(it)
             };
             let target = first.iter().position(|(pc, _)| Some(pc.pointer()) == instruction.target);
+            let has = |is_it: &dyn Fn(&Op) -> bool| decoded.ops.iter().any(is_it);
             // What it calls, or where it goes, is not known.
-            if decoded.jumps() && target.is_none() {
+            if decoded.jumps() && target.is_none() || has(&|op| matches!(op, Op::SystemCall)) {
                 return Err(unknown());
             }
+            let inputs = operands_in(&ops.map(read));
+            let is_lost = |(operand, copy): &(usize, Vec<(_, &_)>)| {
+                let decoded = copy.get(all.len()).and_then(|(_, it)| architecture.decode(it));
+                let has_zero = |it: Decoded| {
+                    rules.zero_as_base.iter().all(|zero| read(&it.ops).contains(zero))
+                };
+                inputs.contains(operand) && !decoded.is_some_and(has_zero)
+            };
+            // After a load it makes an acquire. Alone, it is a way to wait.
+            let refetches =
+                has(&|op| matches!(op, Op::Refetch)) && all.iter().any(|it| it.reads_memory);
             all.push(Self {
                 text: instruction.text.to_string(),
-                read: operands_in(&ops.map(read)),
-                reads_memory: decoded.ops.iter().any(|op| op.access().is_some()),
-                writes_or_orders: decoded.ops.iter().any(writes_or_orders),
+                may_lose_base: zeroed.iter().any(is_lost),
+                read: inputs,
+                reads_memory: has(&|op| op.access().is_some()),
+                writes_or_orders: has(&writes_or_orders)
+                    || refetches
+                    || rules.quiet_barriers.contains(&instruction.mnemonic()),
                 changes_flags: rules.flags.iter().any(|flag| changed[0].contains(flag)),
-                moves_stack: changed[0].contains(&stack),
+                uses_stack: changed[0].contains(&stack)
+                    || has(&|op| matches!(op, Op::Store(..))) && read(ops[0]).contains(&stack),
                 changes_others: changed[0].iter().any(is_other),
                 written,
                 target,
+                is_store_conditional: has(&|op| matches!(op, Op::StoreConditional { .. })),
                 has_delay_slot: decoded.delay_slot.is_some(),
             });
         }
@@ -88,7 +116,7 @@ impl Effects {
 
     /// Every instruction from this one on is taken to be able to run after the one at `at`.
     pub fn first_after(steps: &[Self], at: usize) -> usize {
-        let mut first = at + 1;
+        let mut first = at + usize::from(!steps[at].is_store_conditional);
         let mut from = at - usize::from(at > 0 && steps[at - 1].has_delay_slot);
         while let Some(earlier) =
             steps[from..].iter().filter_map(|it| it.target).min().filter(|&it| it < first)
@@ -103,7 +131,6 @@ fn writes_or_orders(op: &Op) -> bool {
     match op {
         Op::Load(_, access) => !access.marks.difference(Marks::EXCLUSIVE).is_empty(),
         Op::Fence(orders) => !orders.is_empty(),
-        Op::SystemCall => true,
         _ => op.access().is_some(),
     }
 }

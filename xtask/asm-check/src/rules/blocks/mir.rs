@@ -15,7 +15,7 @@ pub struct Block {
     options: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Operand {
     pub place: Place,
     pub is_output: bool,
@@ -53,7 +53,7 @@ impl Block {
     }
 }
 
-/// In the order of the text.
+/// In the order of the text, less the copies that inlining has made.
 pub fn blocks_in(mir: &str) -> Result<Vec<Block>, Unjudged> {
     let pattern = |text: &str| Regex::new(text).expect("it is fixed");
     let starts = r"in|out|lateout|inout|inlateout|const|sym_fn|sym_static|label";
@@ -61,7 +61,7 @@ pub fn blocks_in(mir: &str) -> Result<Vec<Block>, Unjudged> {
         r#"(?s)\A(.*?)"((?:, (?:{starts})[( ][^\n]*)?), options\(([A-Z_ |]*)\)\)"#
     ));
     let operand = pattern(&format!(r#", ({starts})(?:\(("?)([^")]+)"?\))? "#));
-    let mut blocks = Vec::new();
+    let mut blocks = Vec::<Block>::new();
     for item in mir.split("\nfn ").skip(1) {
         let function = item.split('(').next().unwrap_or_default();
         for text in item.split("\n        asm!(\"").skip(1) {
@@ -76,12 +76,17 @@ pub fn blocks_in(mir: &str) -> Result<Vec<Block>, Unjudged> {
                 is_output: it[1].ends_with("out"),
                 is_late: it[1].contains("late"),
             });
-            blocks.push(Block {
+            let block = Block {
                 function: function.to_owned(),
                 template: parts[1].to_owned(),
                 operands: operands.collect(),
                 options: parts[3].split('|').map(|option| option.trim().to_owned()).collect(),
-            });
+            };
+            let is_same = |it: &Block| {
+                (&it.template, &it.operands, &it.options)
+                    == (&block.template, &block.operands, &block.options)
+            };
+            blocks.extend((!blocks.iter().any(is_same)).then_some(block));
         }
     }
     Ok(blocks)

@@ -35,7 +35,7 @@ pub enum Breach {
     ReadOnly,
     #[error("changes the flags, and its `asm!` block says `preserves_flags`")]
     Flags,
-    #[error("moves the stack pointer, and its `asm!` block says `nostack`")]
+    #[error("moves the stack pointer or stores by it, and its `asm!` block says `nostack`")]
     Stack,
     #[error("changes a register that its `asm!` block does not declare")]
     Undeclared,
@@ -43,6 +43,10 @@ pub enum Breach {
     Input,
     #[error("writes a late output, which may be the register of an input that is read after it")]
     LateOutput,
+    #[error(
+        "reads r0 as 0, and its `asm!` block lets that operand be r0: `reg` is too wide a class"
+    )]
+    ZeroBase,
 }
 
 /// Why a block cannot be judged.
@@ -93,7 +97,8 @@ fn breaches(block: &Block, steps: &[Effects], at: usize) -> impl Iterator<Item =
         (Breach::NoMemory, block.has("NOMEM") && (step.reads_memory || step.writes_or_orders)),
         (Breach::ReadOnly, block.has("READONLY") && step.writes_or_orders),
         (Breach::Flags, block.has("PRESERVES_FLAGS") && step.changes_flags),
-        (Breach::Stack, block.has("NOSTACK") && step.moves_stack),
+        (Breach::Stack, block.has("NOSTACK") && step.uses_stack),
+        (Breach::ZeroBase, step.may_lose_base),
         (Breach::Undeclared, step.changes_others),
         (Breach::Input, written().any(|(index, _)| !block.may_change(index))),
         (Breach::LateOutput, written().any(|(index, it)| it.is_late && is_overwritten(index))),
