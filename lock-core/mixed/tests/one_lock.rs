@@ -117,3 +117,24 @@ fn todays_processes_share_with_those_that_wake_nobody() {
 
     share_one_lock(&[released_bare::work, today_bare::work, today::work, impatient]);
 }
+
+/// Nobody else comes, so only the writer that gives up can wake the reader.
+#[test]
+fn a_released_reader_is_let_in_by_a_writer_that_times_out() {
+    // SAFETY: zeroed locks are free, and the rest is integers.
+    let memory = unsafe { Shared::<builds::today::Memory>::zeroed() };
+    let released = builds::released::memory(std::ptr::from_ref(&*memory).cast());
+    let _first = released.writes.read();
+    on_processes(2, |index| {
+        // SAFETY: it takes no pointer.
+        unsafe { libc::alarm(ALARM_SECONDS) };
+        if index == 0 {
+            assert!(memory.writes.try_write_for(Duration::from_millis(200)).is_none());
+            *memory.rounds.lock() = [1; 2];
+            return;
+        }
+        while *released.rounds.lock() == [0; 2] {
+            drop(released.writes.read());
+        }
+    });
+}

@@ -83,3 +83,26 @@ fn a_writer_that_times_out_leaves_its_wake_and_its_claim_to_one_that_sleeps() {
     });
     assert!(lock.try_read().is_none(), "a reader may pass the writer that still waits");
 }
+
+#[test]
+fn a_writer_that_was_handed_a_claim_withdraws_it() {
+    let lock = LwLock::new(());
+    let _reader = lock.read();
+    state(&lock).fetch_or(WRITER_WAITS, SeqCst);
+    // SAFETY: the kernel does not read the word.
+    let wake = || unsafe {
+        libc::syscall(libc::SYS_futex, wakes(&lock, WRITERS_ASLEEP), libc::FUTEX_WAKE, 1)
+    };
+    let mut is_handed = false;
+    // It may give up before it is caught asleep.
+    while !is_handed {
+        thread::scope(|scope| {
+            let writer =
+                scope.spawn(|| assert!(lock.try_write_for(Duration::from_millis(20)).is_none()));
+            while !is_handed && !writer.is_finished() {
+                is_handed = wake() == 1;
+            }
+        });
+    }
+    assert!(lock.try_read().is_some());
+}
