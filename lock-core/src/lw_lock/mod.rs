@@ -7,6 +7,8 @@ mod guards;
 mod owning;
 mod protocol;
 mod raw;
+#[cfg(test)]
+mod steps;
 #[cfg(feature = "lock_api")]
 mod traits;
 

@@ -189,3 +189,23 @@ impl<C: Clock> Waiter for Backoff<C> {
         self.acquired();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_generator_is_xorshift32() {
+        let mut backoff = Backoff { random: 1, ..Backoff::new(Policy::DEFAULT) };
+        assert_eq!([(); 3].map(|()| backoff.next_random()), [270_369, 67_634_689, 2_647_435_461]);
+    }
+
+    #[test]
+    fn a_wait_loop_can_report_a_lost_race_and_its_end() {
+        let mut backoff = Backoff::new(Policy::DEFAULT.pauses(1, 9).spins(0, 500));
+        Waiter::lost_race(&mut backoff);
+        assert_eq!(backoff.wait.pause, 9);
+        Waiter::acquired(&mut backoff);
+        assert_eq!((backoff.wait.pause, backoff.spin_limit), (1, 200));
+    }
+}

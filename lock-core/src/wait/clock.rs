@@ -73,3 +73,28 @@ impl Clock for SystemClock {
         }
     }
 }
+
+#[cfg(all(test, lock_core_clock))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timed_pause_and_a_sleep_are_never_short() {
+        let start = Instant::now();
+        SystemClock.pause(40_000);
+        assert!(start.elapsed() >= Duration::from_millis(2));
+        SystemClock.sleep(Duration::from_millis(3));
+        assert!(start.elapsed() >= Duration::from_millis(5));
+    }
+
+    #[test]
+    fn only_a_clock_that_has_slept_has_woken() {
+        struct Own;
+        impl Clock for Own {
+            fn sleep(&mut self, _: Duration) {}
+        }
+        assert!(!Own.woke_within(Duration::MAX) && !SystemClock.woke_within(Duration::MAX));
+        SystemClock.sleep(Duration::ZERO);
+        assert!(SystemClock.woke_within(Duration::MAX));
+    }
+}

@@ -54,3 +54,16 @@ impl Deadline {
 pub fn time_until(end: std::time::Instant) -> Duration {
     end.saturating_duration_since(std::time::Instant::now())
 }
+
+#[cfg(all(test, not(lock_core_clock)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_no_clock_the_sleeps_add_up_to_the_timeout() {
+        let mut deadline = Deadline::after(Duration::from_secs(5));
+        let mut sleep =
+            || (deadline.allow(Duration::from_secs(3)).as_secs(), deadline.left().as_secs());
+        assert_eq!([sleep(), sleep(), sleep()], [(3, 2), (2, 0), (0, 0)]);
+    }
+}

@@ -128,3 +128,15 @@ impl Default for Policy {
         Self::DEFAULT
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_that_is_too_long_to_count_does_not_wrap() {
+        let too_long = Duration::from_micros(u64::MAX) + Duration::from_micros(1);
+        let policy = Policy::DEFAULT.crowded_sleep(too_long).stuck_after(too_long);
+        assert_eq!((policy.crowded_sleep_micros, policy.stuck_after_micros), (u32::MAX, u64::MAX));
+    }
+}

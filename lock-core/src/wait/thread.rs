@@ -60,3 +60,22 @@ impl Waiter for ThreadBackoff {
         BACKOFF.set(self.0.clone());
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_keeps_its_policy_and_what_a_wait_has_learnt() {
+        let policy = Policy::POSTGRES.pauses(1, 9);
+        set_thread_policy(policy);
+        assert_eq!(ThreadBackoff::policy(), policy);
+        let (mut own, mut expected) = (ThreadBackoff::load(), Backoff::new(policy));
+        own.lost_race();
+        expected.lost_race();
+        assert_eq!(std::format!("{:?}", own.0), std::format!("{expected:?}"));
+        own.acquired();
+        expected.acquired();
+        assert_eq!(std::format!("{:?}", ThreadBackoff::load().0), std::format!("{expected:?}"));
+    }
+}

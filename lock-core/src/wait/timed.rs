@@ -43,3 +43,19 @@ impl Waiter for TimedBackoff {
     #[inline]
     fn acquired(&mut self) {}
 }
+
+#[cfg(all(test, lock_core_clock))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_pauses_for_longest_after_a_lost_race_and_then_sleeps() {
+        let sleep = Duration::from_millis(3);
+        let policy =
+            crate::wait::Policy::POSTGRES.spins(1, 1).pauses(0, 40_000).sleeps(sleep, sleep);
+        crate::wait::set_thread_policy(policy);
+        let (mut backoff, start) = (TimedBackoff::new(Duration::MAX), std::time::Instant::now());
+        backoff.lost_race();
+        assert!(backoff.wait() && backoff.wait() && start.elapsed() >= Duration::from_millis(5));
+    }
+}

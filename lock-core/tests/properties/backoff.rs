@@ -1,7 +1,7 @@
 use std::time::Duration;
 
+use lock_core::RawSpinLock;
 use lock_core::wait::{Backoff, Clock, Policy};
-use lock_core::{RawSpinLock, SpinLock};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -13,6 +13,7 @@ struct FakeClock {
     pauses: Vec<u32>,
     sleeps: Vec<(Vec<u32>, Duration)>,
     is_crowded: bool,
+    asked_about: Duration,
 }
 
 impl Clock for FakeClock {
@@ -24,7 +25,8 @@ impl Clock for FakeClock {
         self.sleeps.push((std::mem::take(&mut self.pauses), duration));
     }
 
-    fn woke_within(&mut self, _: Duration) -> bool {
+    fn woke_within(&mut self, duration: Duration) -> bool {
+        self.asked_about = duration;
         self.is_crowded
     }
 }
@@ -132,6 +134,36 @@ fn first_sleeps_grow_only_in_a_crowd_and_within_their_limits() {
     });
 }
 
+/// Or sleepers would wake in step.
+#[test]
+fn first_sleeps_in_a_crowd_and_second_sleeps_are_spread_over_their_ranges() {
+    let [first, crowded, longest] = [1, 10, 100].map(Duration::from_millis);
+    let policy = Policy::POSTGRES.spins(0, 0).sleeps(first, longest).crowded_sleep(crowded);
+    let mut backoff =
+        Backoff::with_clock(policy, FakeClock { is_crowded: true, ..FakeClock::default() });
+    for _ in 0..300 {
+        backoff.wait().and_then(|()| backoff.wait()).unwrap();
+        backoff.acquired();
+    }
+    assert_eq!(backoff.clock().asked_about, 2 * crowded);
+    let pairs = backoff.clock().sleeps[100..].chunks(2);
+    let spans = |percents: Vec<u128>, low, high| {
+        percents.iter().any(|&it| it < low) && percents.iter().any(|&it| it > high)
+    };
+    let percent = |part: Duration, whole: Duration| 100 * part.as_micros() / whole.as_micros();
+    assert!(spans(pairs.clone().map(|it| percent(it[0].1, crowded)).collect(), 70, 90));
+    assert!(spans(pairs.map(|it| percent(it[1].1, it[0].1)).collect(), 120, 180));
+}
+
+#[test]
+fn a_wait_is_stuck_as_soon_as_its_sleeps_reach_the_limit() {
+    let sleep = Duration::from_millis(1);
+    let policy = Policy::POSTGRES.sleeps(sleep, sleep).stuck_after(3 * sleep);
+    let mut backoff = Backoff::with_clock(policy, FakeClock::default());
+    assert!(held_lock().lock_with(&mut backoff).is_err());
+    assert_eq!(backoff.clock().sleeps.len(), 3);
+}
+
 #[test]
 fn the_built_in_policies_give_up_after_two_minutes() {
     for policy in [Policy::DEFAULT, Policy::POSTGRES] {
@@ -163,7 +195,7 @@ fn a_stuck_lock_names_its_caller() {
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
     lock_core::wait::set_thread_policy(Policy::DEFAULT.stuck_after(Duration::ZERO));
-    let lock = SpinLock::new(());
+    let lock = lock_core::SpinLock::new(());
     let _held = lock.lock();
 
     let (stuck, line) = (lock.lock_checked().unwrap_err(), line!());
