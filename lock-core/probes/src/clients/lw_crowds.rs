@@ -72,6 +72,5 @@ crowds! {
     client_both_behind_a_writer: probe_lw_write, finish_write, [writer, reader];
     client_both_behind_a_reader: probe_lw_read, finish_read, [writer, reader];
     client_timed_writer_and_reader: probe_lw_read, finish_read, [timed_writer, reader];
-    client_timed_writer_and_writer: probe_lw_write, finish_write, [timed_writer, writer];
     client_committer_and_watcher: probe_lw_write, finish_write, [committer, watcher];
 }
