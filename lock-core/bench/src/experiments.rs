@@ -4,23 +4,34 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use lock_core::atomic::Emulated;
 use lock_core::wait::Policy;
 use lock_core::{LwLock, SpinLock};
 
-use crate::contend::{self, Workload};
 #[cfg(target_os = "linux")]
 use crate::locks::pthread;
-use crate::locks::{Attempt, Counting, Data, Lock, Recipe, SpinGuarded, Spinner, UnlockedTest};
+use crate::locks::{
+    Attempt, Counting, Data, EmulatedLwLock, Lock, Recipe, SpinGuarded, Spinner, UnlockedTest,
+};
 use crate::results::{Figures, Role};
 use crate::ring;
+use crate::workloads::{self, CROWD, EXCLUSIVE, MESSAGES, PROGRAMS, RELOCK, SHARED, Workload};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Name {
-    /// SpinLock against its peers
+    /// SpinLock against its peers, in programs that do real work
+    SpinlockPrograms,
+    /// LwLock against its peers, in those programs
+    LwlockPrograms,
+    /// SpinLock against its peers, in loops that do little but lock
     Spinlock,
-    /// LwLock against its peers
+    /// LwLock against its peers, in such loops
     Lwlock,
+    /// The turns of a writer that comes each millisecond, behind one that relocks at once
+    Relock,
+    /// The CPU time of 200 waiters during a 2 s hold
+    Crowd,
+    /// Atomic attempts in the programs, under the default policy and PostgreSQL's
+    Attempts,
     /// Where the plain read before a TAS goes
     UnlockedTest,
     /// At most 1,000 or 10,000 spins before a sleep
@@ -38,6 +49,14 @@ pub struct Experiment {
     pub workloads: &'static [Workload],
     /// The first is what the others are compared with.
     pub contenders: Vec<Contender>,
+    /// In place of the command line's.
+    pub scale: Option<Scale>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub threads: usize,
+    pub length: Duration,
 }
 
 pub struct Contender {
@@ -56,48 +75,39 @@ pub struct Trial {
     pub cores: usize,
 }
 
-const fn workload(name: &'static str, inside: u32, outside: u32, read_percent: u32) -> Workload {
-    Workload { name, steps_inside: inside, steps_outside: outside, read_percent }
-}
+impl Name {
+    pub const DEFAULT: [Self; 2] = [Self::SpinlockPrograms, Self::LwlockPrograms];
 
-const EXCLUSIVE: [Workload; 4] = [
-    workload("short", 0, 0, 0),
-    workload("short, work between", 0, 100, 0),
-    workload("long", 100, 0, 0),
-    workload("long, work between", 100, 100, 0),
-];
-const SHARED: [Workload; 6] = [
-    workload("100% reads", 0, 0, 100),
-    workload("95% reads", 0, 0, 95),
-    workload("50% reads", 0, 0, 50),
-    workload("95% reads, work between", 0, 100, 95),
-    workload("95% reads, long", 100, 0, 95),
-    workload("50% reads, long, work between", 100, 100, 50),
-];
-const MESSAGES: [Workload; 1] = [workload("5-byte messages", 0, 0, 0)];
+    pub fn as_text(self) -> String {
+        self.to_possible_value().expect("none is hidden").get_name().to_owned()
+    }
 
-/// With no names, all.
-pub fn named(names: &[Name]) -> Vec<Experiment> {
-    let is_wanted = |name: &&Name| names.is_empty() || names.contains(name);
-    Name::value_variants().iter().filter(is_wanted).map(|&name| experiment(name)).collect()
-}
-
-fn experiment(name: Name) -> Experiment {
-    let (workloads, contenders) = match name {
-        Name::Spinlock => (&EXCLUSIVE[..], spinlocks()),
-        Name::Lwlock => (&SHARED[..], reader_writer_locks()),
-        Name::UnlockedTest => (&EXCLUSIVE[..2], unlocked_tests()),
-        Name::SpinLimit => (&EXCLUSIVE[1..3], spin_limits()),
-        Name::EmulatedAtomics => (&SHARED[1..2], lwlock_bases()),
-        Name::MaskAdd => (&SHARED[..2], entries()),
-        Name::MessageRing => (&MESSAGES[..], rings()),
-    };
-    let name = name.to_possible_value().expect("none is hidden").get_name().to_owned();
-    Experiment { name, workloads, contenders }
+    pub fn experiment(self) -> Experiment {
+        let (workloads, contenders) = match self {
+            Self::SpinlockPrograms => (&PROGRAMS[..], spinlocks()),
+            Self::LwlockPrograms => (&PROGRAMS[..], reader_writer_locks()),
+            Self::Spinlock => (&EXCLUSIVE[..], spinlocks()),
+            Self::Lwlock => (&SHARED[..], reader_writer_locks()),
+            Self::Relock => (&[RELOCK][..], reader_writer_locks()),
+            Self::Crowd => (&[CROWD][..], sleepers()),
+            Self::Attempts => (&PROGRAMS[..], policies()),
+            Self::UnlockedTest => (&EXCLUSIVE[..2], unlocked_tests()),
+            Self::SpinLimit => (&EXCLUSIVE[1..3], spin_limits()),
+            Self::EmulatedAtomics => (&SHARED[1..2], lwlock_bases()),
+            Self::MaskAdd => (&SHARED[..2], entries()),
+            Self::MessageRing => (&[MESSAGES][..], rings()),
+        };
+        let scale = match self {
+            Self::Relock => Some(Scale { threads: 2, length: Duration::from_millis(500) }),
+            Self::Crowd => Some(Scale { threads: 200, length: Duration::from_secs(2) }),
+            _ => None,
+        };
+        Experiment { name: self.as_text(), workloads, contenders, scale }
+    }
 }
 
 fn lock<L: Lock>(name: &'static str, role: Role) -> Contender {
-    Contender { name, role, recipe: Recipe::DEFAULT, run: contend::run::<L> }
+    Contender { name, role, recipe: Recipe::DEFAULT, run: workloads::run::<L> }
 }
 
 fn spinner(name: &'static str, recipe: Recipe) -> Contender {
@@ -131,6 +141,22 @@ fn reader_writer_locks() -> Vec<Contender> {
     ]
 }
 
+/// Those that never sleep would take every core.
+fn sleepers() -> Vec<Contender> {
+    vec![
+        lock::<SpinLock<Data>>("SpinLock", Role::Variant),
+        spinner("PostgreSQL's policy", Recipe::POSTGRES),
+        lock::<LwLock<Data>>("LwLock", Role::Variant),
+    ]
+}
+
+fn policies() -> Vec<Contender> {
+    vec![
+        spinner("PostgreSQL's policy", Recipe::POSTGRES),
+        spinner("the default policy", Recipe::DEFAULT),
+    ]
+}
+
 /// Under PostgreSQL's policy, as the original experiments were.
 fn unlocked_tests() -> Vec<Contender> {
     let testing = |test| Recipe { test, ..Recipe::POSTGRES };
@@ -159,7 +185,7 @@ fn lwlock_bases() -> Vec<Contender> {
     vec![
         lock::<SpinGuarded>("spinlock-guarded", Role::Variant),
         lock::<LwLock<Data>>("native atomics", Role::Variant),
-        lock::<LwLock<Data, Emulated>>("emulated atomics", Role::Variant),
+        lock::<EmulatedLwLock<Data>>("emulated atomics", Role::Variant),
     ]
 }
 
@@ -171,11 +197,10 @@ fn entries() -> Vec<Contender> {
 }
 
 fn rings() -> Vec<Contender> {
-    let locked = |name, recipe| Contender { run: ring::run::<true>, ..spinner(name, recipe) };
     vec![
-        locked("spinlock", Recipe::POSTGRES),
-        Contender { run: ring::run::<false>, ..spinner("no lock", Recipe::POSTGRES) },
-        locked("no spin delay", Recipe { has_spin_delay: false, ..Recipe::POSTGRES }),
-        locked("CAS for TAS", Recipe { attempt: Attempt::Cas, ..Recipe::POSTGRES }),
+        spinner("spinlock", Recipe::POSTGRES),
+        Contender { run: ring::run::<Spinner, false>, ..spinner("no lock", Recipe::POSTGRES) },
+        spinner("no spin delay", Recipe { has_spin_delay: false, ..Recipe::POSTGRES }),
+        spinner("CAS for TAS", Recipe { attempt: Attempt::Cas, ..Recipe::POSTGRES }),
     ]
 }

@@ -3,12 +3,15 @@
 mod contend;
 mod experiments;
 mod locks;
+mod long_holds;
 mod machine;
+mod programs;
 mod render;
 mod results;
 mod ring;
 mod sample;
 mod sweep;
+mod workloads;
 
 use std::fs;
 use std::io::{self, Write};
@@ -18,9 +21,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
-use crate::experiments::Name;
+use crate::experiments::{Experiment, Name};
 use crate::machine::Machine;
 use crate::results::{Run, SCHEMA};
 use crate::sample::LostUpdate;
@@ -30,9 +33,12 @@ use crate::sweep::Sweep;
 #[derive(Parser)]
 #[command(after_help = "Exit status: 0, measured; 1, a lock lost an update; 2, it could not run.")]
 struct Args {
-    /// [default: all]
+    /// [default: the two of programs; with --compare, the saved run's; with --check, all]
     #[arg(value_name = "EXPERIMENT")]
     experiments: Vec<Name>,
+    /// Run every experiment
+    #[arg(long, conflicts_with = "experiments")]
+    all: bool,
     /// Thread counts [default: 1, 2, and 1, 4 and 16 for each core]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=8192))]
@@ -61,6 +67,18 @@ struct Args {
     check: bool,
 }
 
+impl Args {
+    fn chosen(&self, saved: Option<&Run>) -> Vec<Experiment> {
+        let is_chosen = |name: &&Name| match saved {
+            _ if !self.experiments.is_empty() => self.experiments.contains(name),
+            _ if self.all || self.check => true,
+            Some(saved) => saved.experiments.iter().any(|it| it.name == name.as_text()),
+            None => Name::DEFAULT.contains(name),
+        };
+        Name::value_variants().iter().filter(is_chosen).map(|name| name.experiment()).collect()
+    }
+}
+
 fn main() -> ExitCode {
     let Err(error) = run(Args::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
@@ -68,11 +86,11 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result<()> {
-    let experiments = experiments::named(&args.experiments);
     let machine = Machine::describe();
     if args.check {
         let (length, cores) = (Duration::from_millis(2), machine.cores);
-        let checked = Sweep { threads: vec![3], length, repeats: 1, cores }.run(&experiments)?;
+        let sweep = Sweep { threads: vec![3], length, repeats: 1, cores, keeps_scales: false };
+        let checked = sweep.run(&args.chosen(None))?;
         let cells: usize = checked.iter().map(|experiment| experiment.cells.len()).sum();
         println!("{cells} cells kept their counters, on the {} backend", machine.backend);
         return Ok(());
@@ -97,8 +115,9 @@ fn run(args: Args) -> Result<()> {
     threads.sort_unstable();
     threads.dedup();
     let (millis, repeats) = (args.millis, args.repeats.get());
-    let sweep = Sweep { threads, length: Duration::from_millis(millis.into()), repeats, cores };
-    let experiments = sweep.run(&experiments)?;
+    let length = Duration::from_millis(millis.into());
+    let sweep = Sweep { threads, length, repeats, cores, keeps_scales: true };
+    let experiments = sweep.run(&args.chosen(saved.as_ref()))?;
     let mut run =
         Run { schema: SCHEMA, machine, millis, repeats, experiments, plot: String::new() };
     run.plot = render::svg(&run);
@@ -117,4 +136,27 @@ fn run(args: Args) -> Result<()> {
 fn write(path: Option<&Path>, text: &str) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::Measured;
+
+    #[test]
+    fn the_programs_run_unless_something_else_is_asked_for() {
+        let chosen = |arguments: &[&str], saved| -> Vec<_> {
+            let args = Args::parse_from([&["bench"], arguments].concat());
+            args.chosen(saved).into_iter().map(|experiment| experiment.name).collect()
+        };
+        let experiments = vec![Measured { name: "mask-add".to_owned(), cells: Vec::new() }];
+        let (machine, plot) = Default::default();
+        let saved = Run { schema: SCHEMA, machine, millis: 1, repeats: 1, experiments, plot };
+        assert_eq!(chosen(&[], None), ["spinlock-programs", "lwlock-programs"]);
+        assert_eq!(chosen(&[], Some(&saved)), ["mask-add"]);
+        assert_eq!(chosen(&["lwlock"], Some(&saved)), ["lwlock"]);
+        for flag in ["--all", "--check"] {
+            assert_eq!(chosen(&[flag], None).len(), Name::value_variants().len());
+        }
+    }
 }

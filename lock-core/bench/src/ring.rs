@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use crate::experiments::Trial;
-use crate::locks::{Lock, OwnLine, Spinner, Waiter};
+use crate::locks::{Lock, OwnLine, Waiter};
 use crate::results::Figures;
 use crate::sample::{Sample, Tally};
 
@@ -63,9 +63,9 @@ impl Queue {
 }
 
 /// `trial.threads` counts the workers. An acquisition is one pass of one message.
-pub fn run<const TAKES_LOCK: bool>(trial: &Trial) -> Result<Figures> {
+pub fn run<L: Lock, const TAKES_LOCK: bool>(trial: &Trial) -> Result<Figures> {
     let queues: Vec<_> = (0..=trial.threads).map(|_| Queue::new()).collect();
-    let (lock, is_over) = (OwnLine(Spinner::default()), OwnLine(AtomicBool::new(false)));
+    let (lock, is_over) = (OwnLine(L::default()), OwnLine(AtomicBool::new(false)));
     let sample = Sample::take(queues.len(), trial.length, |index, tally| {
         let (inbox, outbox) = (&queues[index], &queues[(index + 1) % queues.len()]);
         let mut waiter = Waiter::new(trial.recipe);

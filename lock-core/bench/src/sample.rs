@@ -43,6 +43,10 @@ impl Tally {
         self.last_timed = entered;
     }
 
+    pub fn end(&self) -> Instant {
+        self.end
+    }
+
     /// As of the last timed acquisition, so that no thread reads a shared flag.
     pub fn is_time_up(&self) -> bool {
         self.last_timed >= self.end
@@ -115,7 +119,10 @@ impl Sample {
         let mut waits: Vec<_> = self.tallies.iter().flat_map(|tally| &tally.waits).collect();
         waits.sort_unstable();
         let micros = |time: &Duration| time.as_secs_f64() * 1e6;
-        let wait = |thousandths: usize| micros(waits[(waits.len() - 1) * thousandths / 1000]);
+        let wait = |thousandths: usize| {
+            let place = waits.len().saturating_sub(1) * thousandths / 1000;
+            waits.get(place).map_or(0.0, |wait| micros(wait))
+        };
         let acquisitions = self.total(|tally| tally.acquisitions) as f64;
         let fewest = self.tallies.iter().map(|tally| tally.acquisitions).min().unwrap_or(0);
         let attempts = self.total(|tally| tally.attempts);
@@ -127,7 +134,7 @@ impl Sample {
             wait_p50: wait(500),
             wait_p999: wait(999),
             wait_longest: self.tallies.iter().map(|t| micros(&t.longest_gap)).fold(0.0, f64::max),
-            slowest_share: fewest as f64 * self.tallies.len() as f64 / acquisitions,
+            slowest_share: fewest as f64 * self.tallies.len() as f64 / acquisitions.max(1.0),
             switches: (sleeps + preemptions) / seconds,
             sleeps: sleeps / seconds,
             user: percent(user),

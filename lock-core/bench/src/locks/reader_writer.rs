@@ -6,7 +6,7 @@ use std::thread::{self, Thread};
 use lock_core::SpinLock;
 use lock_core::atomic::AtomicU32;
 
-use super::{Data, Lock, Waiter};
+use super::{Data, Lock, Value, Waiter};
 
 const READER: u32 = 1;
 const WRITER: u32 = 1 << 24;
@@ -20,31 +20,34 @@ pub trait Holders: Default + Sync {
 
 #[derive(Default)]
 #[repr(C)]
-pub struct Guarded<H> {
+pub struct Guarded<H, T = ()> {
     holders: H,
-    data: UnsafeCell<Data>,
+    data: UnsafeCell<Data<T>>,
 }
 
 // SAFETY: `data` is written only by a lone holder, and read only while there is no writer.
-unsafe impl<H: Holders> Sync for Guarded<H> {}
+unsafe impl<H: Holders, T: Value> Sync for Guarded<H, T> {}
 
-impl<H: Holders> Lock for Guarded<H> {
+impl<H: Holders, T: Value> Lock<T> for Guarded<H, T> {
     const HAS_READERS: bool = true;
+    type Around<U: Value> = Guarded<H, U>;
 
     #[inline]
-    fn write(&self, waiter: &mut Waiter, section: impl FnOnce(&mut Data)) {
+    fn write<R>(&self, waiter: &mut Waiter, section: impl FnOnce(&mut Data<T>) -> R) -> R {
         self.holders.enter(waiter, !0, WRITER);
         // SAFETY: it entered a count of 0, and the count now blocks everyone.
-        section(unsafe { &mut *self.data.get() });
+        let result = section(unsafe { &mut *self.data.get() });
         self.holders.leave(WRITER);
+        result
     }
 
     #[inline]
-    fn read(&self, waiter: &mut Waiter, section: impl FnOnce(&Data)) {
+    fn read<R>(&self, waiter: &mut Waiter, section: impl FnOnce(&Data<T>) -> R) -> R {
         self.holders.enter(waiter, WRITER, READER);
         // SAFETY: there was no writer, and the count now blocks any.
-        section(unsafe { &*self.data.get() });
+        let result = section(unsafe { &*self.data.get() });
         self.holders.leave(READER);
+        result
     }
 }
 

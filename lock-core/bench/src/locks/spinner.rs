@@ -6,7 +6,7 @@ use std::time::Duration;
 use lock_core::RawSpinLock;
 use lock_core::wait::{self, Backoff, Clock, Policy, SystemClock};
 
-use super::{Data, Lock};
+use super::{Data, Lock, Value};
 
 /// How a thread takes a spinlock.
 #[derive(Clone, Copy)]
@@ -107,25 +107,28 @@ impl Clock for Delays {
 
 #[derive(Default)]
 #[repr(C)]
-pub struct Spinner {
+pub struct Spinner<T = ()> {
     lock: RawSpinLock,
-    data: UnsafeCell<Data>,
+    data: UnsafeCell<Data<T>>,
 }
 
 // SAFETY: `data` is reached only while `lock` is held.
-unsafe impl Sync for Spinner {}
+unsafe impl<T: Value> Sync for Spinner<T> {}
 
-impl Lock for Spinner {
+impl<T: Value> Lock<T> for Spinner<T> {
+    type Around<U: Value> = Spinner<U>;
+
     #[inline]
-    fn write(&self, waiter: &mut Waiter, section: impl FnOnce(&mut Data)) {
+    fn write<R>(&self, waiter: &mut Waiter, section: impl FnOnce(&mut Data<T>) -> R) -> R {
         let test = waiter.recipe.test;
         if !waiter.attempt(&self.lock, test == UnlockedTest::Always) {
             waiter.wait_until(|waiter| waiter.attempt(&self.lock, test != UnlockedTest::Never));
         }
         // SAFETY: an attempt has just taken the lock.
         unsafe {
-            section(&mut *self.data.get());
+            let result = section(&mut *self.data.get());
             self.lock.unlock();
+            result
         }
     }
 }

@@ -1,0 +1,71 @@
+//! What waiters get, and what they cost, when a holder is slow to let go.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::experiments::Trial;
+use crate::locks::{Lock, OwnLine, Waiter};
+use crate::results::Figures;
+use crate::sample::{Sample, Tally};
+
+const RELOCKED_HOLD: Duration = Duration::from_micros(100);
+const BETWEEN_VISITS: Duration = Duration::from_millis(1);
+
+/// The first thread takes the lock again as soon as it lets go, and the others come by now and
+/// then. Only their turns count as acquisitions.
+pub fn relock<L: Lock>(trial: &Trial) -> Result<Figures> {
+    let lock = OwnLine(L::default());
+    let sample = Sample::take(trial.threads, trial.length, |index, tally| {
+        let mut waiter = Waiter::new(trial.recipe);
+        while Instant::now() < tally.end() {
+            if index > 0 {
+                thread::sleep(BETWEEN_VISITS);
+                visit(&lock.0, &mut waiter, tally);
+                continue;
+            }
+            tally.writes += 1;
+            lock.0.write(&mut waiter, |data| {
+                data.counter += 1;
+                let start = Instant::now();
+                while start.elapsed() < RELOCKED_HOLD {}
+            });
+        }
+    })?;
+    Ok(sample.figures(lock.0.counter(), trial.cores)?)
+}
+
+/// The lock is held for the whole sample, and each thread waits for it once.
+pub fn crowd<L: Lock>(trial: &Trial) -> Result<Figures> {
+    let lock = OwnLine(L::default());
+    let sample = thread::scope(|scope| {
+        let sampler = lock.0.write(&mut Waiter::new(trial.recipe), |_| {
+            let (started, start) = std::sync::mpsc::channel();
+            let sampler = scope.spawn(|| {
+                let started = started;
+                Sample::take(trial.threads, trial.length, |_, tally| {
+                    _ = started.send(tally.end());
+                    visit(&lock.0, &mut Waiter::new(trial.recipe), tally);
+                })
+            });
+            // None comes if a thread could not be started.
+            if let Ok(end) = start.recv() {
+                thread::sleep(end - Instant::now());
+            }
+            sampler
+        });
+        sampler.join().unwrap()
+    })?;
+    Ok(sample.figures(lock.0.counter(), trial.cores)?)
+}
+
+fn visit(lock: &impl Lock, waiter: &mut Waiter, tally: &mut Tally) {
+    let asked = Instant::now();
+    let entered = lock.write(waiter, |data| {
+        data.counter += 1;
+        Instant::now()
+    });
+    tally.waited(asked, entered);
+    (tally.writes, tally.acquisitions) = (tally.writes + 1, tally.acquisitions + 1);
+}
