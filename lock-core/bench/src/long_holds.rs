@@ -6,34 +6,41 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::experiments::Trial;
-use crate::locks::{Lock, OwnLine, Waiter};
+use crate::locks::{Data, Lock, OwnLine, Waiter};
 use crate::results::Figures;
 use crate::sample::{Sample, Tally};
 
 const RELOCKED_HOLD: Duration = Duration::from_micros(100);
 const BETWEEN_VISITS: Duration = Duration::from_millis(1);
 
-/// The first thread takes the lock again as soon as it lets go, and the others come by now and
-/// then. Only their turns count as acquisitions.
+/// One thread takes the lock again as soon as it lets go. The sample is of the others, which come
+/// by now and then.
 pub fn relock<L: Lock>(trial: &Trial) -> Result<Figures> {
     let lock = OwnLine(L::default());
-    let sample = Sample::take(trial.threads, trial.length, |index, tally| {
-        let mut waiter = Waiter::new(trial.recipe);
-        while Instant::now() < tally.end() {
-            if index > 0 {
+    let hold = |data: &mut Data| {
+        data.counter += 1;
+        let start = Instant::now();
+        while start.elapsed() < RELOCKED_HOLD {}
+    };
+    thread::scope(|scope| {
+        let relocker = scope.spawn(|| {
+            let (mut waiter, start, mut holds) = (Waiter::new(trial.recipe), Instant::now(), 0);
+            while start.elapsed() < trial.length {
+                lock.0.write(&mut waiter, hold);
+                holds += 1;
+            }
+            holds
+        });
+        let sample = Sample::take(trial.threads - 1, trial.length, |_, tally| {
+            let mut waiter = Waiter::new(trial.recipe);
+            while Instant::now() < tally.end() {
                 thread::sleep(BETWEEN_VISITS);
                 visit(&lock.0, &mut waiter, tally);
-                continue;
             }
-            tally.writes += 1;
-            lock.0.write(&mut waiter, |data| {
-                data.counter += 1;
-                let start = Instant::now();
-                while start.elapsed() < RELOCKED_HOLD {}
-            });
-        }
-    })?;
-    Ok(sample.figures(lock.0.counter(), trial.cores)?)
+        });
+        let holds = relocker.join().unwrap();
+        Ok(sample?.figures(lock.0.counter().wrapping_sub(holds), trial.cores)?)
+    })
 }
 
 /// The lock is held for the whole sample, and each thread waits for it once.

@@ -63,6 +63,12 @@ mod tests {
     }
 
     #[test]
+    fn a_slow_cell_is_not_shown_as_zero() {
+        let text = tables(&run(0.00084));
+        assert!(text.contains(" 0.00084  0.0008-0.0008 ") && text.contains(" 40.00 "), "{text}");
+    }
+
+    #[test]
     fn a_comparison_lists_only_what_changed() {
         let text = comparison(&run(20.0), &run(30.0)).unwrap();
         assert_eq!(text.matches("1.50x").count(), 2, "{text}");

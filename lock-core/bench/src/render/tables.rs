@@ -46,11 +46,13 @@ pub fn tables(run: &Run) -> String {
 
 fn line(cell: &Cell, first: &Cell) -> Vec<String> {
     let (speed, is_first) = (cell.throughput(), std::ptr::eq(cell, first));
+    // A slow cell still shows two digits.
+    let more = (-speed.median.log10()).clamp(0.0, 5.0) as usize;
     let start = [
         if is_first { cell.threads.to_string() } else { String::new() },
         cell.contender.clone(),
-        format!("{:.2}", speed.median),
-        format!("{:.1}-{:.1}", speed.least, speed.most),
+        format!("{:.*}", 2 + more, speed.median),
+        format!("{1:.0$}-{2:.0$}", 1 + more, speed.least, speed.most),
         if is_first { String::new() } else { ratio(speed, first.throughput()) },
     ];
     start.into_iter().chain(medians(cell, "-")).collect()
