@@ -7,7 +7,7 @@ mod protocol;
 use std::sync::Arc;
 
 use loom::cell::UnsafeCell;
-use loom::sync::atomic::Ordering::{Relaxed, SeqCst};
+use loom::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use loom::sync::atomic::{AtomicU32, fence};
 use loom::sync::{Condvar, Mutex};
 use protocol::{Futex, Nap, Next, Protocol, Variable};
@@ -43,8 +43,17 @@ impl Futex for Word {
         self.read()
     }
 
-    fn compare_exchange(&self, expected: u32, new: u32) -> Result<u32, u32> {
-        fenced(|| self.value.compare_exchange(expected, new, Relaxed, Relaxed))
+    fn compare_exchange_acquire(&self, expected: u32, new: u32) -> u32 {
+        self.value.compare_exchange(expected, new, Acquire, Relaxed).unwrap_or_else(|old| old)
+    }
+
+    fn fetch_mask_add_acquire(&self, mask: u32, addend: u32) -> u32 {
+        let sum = |old: u32| (old & mask == 0).then(|| old + addend);
+        self.value.fetch_update(Acquire, Relaxed, sum).unwrap_or_else(|old| old)
+    }
+
+    fn fetch_add_release(&self, addend: u32) -> u32 {
+        self.value.fetch_add(addend, Release)
     }
 
     fn fetch_add(&self, addend: u32) -> u32 {
@@ -82,8 +91,8 @@ impl Futex for Word {
         Some(Self::NAP)
     }
 
-    fn fence() {
-        fence(SeqCst);
+    fn fence_acquire() {
+        fence(Acquire);
     }
 
     fn pause(attempts: &mut u32) -> Next {
@@ -93,6 +102,10 @@ impl Futex for Word {
             made if made % 2 == 0 => Next::Sleep,
             _ => Next::Try,
         }
+    }
+
+    fn give_way(_: &mut u32) -> bool {
+        false
     }
 }
 

@@ -114,6 +114,24 @@ impl<T: Integer, M: Mode> Atomic<T, M> {
     }
 }
 
+/// What the LWLock is taken and freed with. These are not full barriers.
+impl<M: Mode> Atomic<u32, M> {
+    #[inline]
+    pub(crate) fn compare_exchange_acquire(&self, expected: u32, new: u32) -> u32 {
+        self.storage.compare_exchange_acquire(&self.cell, expected, new)
+    }
+
+    #[inline]
+    pub(crate) fn fetch_mask_add_acquire(&self, mask: u32, addend: u32) -> u32 {
+        self.storage.fetch_mask_add_acquire(&self.cell, mask, addend)
+    }
+
+    #[inline]
+    pub(crate) fn fetch_add_release(&self, addend: u32) -> u32 {
+        self.storage.fetch_add_release(&self.cell, addend)
+    }
+}
+
 impl<T: Integer, M: Mode> Default for Atomic<T, M> {
     fn default() -> Self {
         Self::new(T::default())

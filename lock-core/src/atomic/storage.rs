@@ -87,6 +87,21 @@ pub trait Storage<T: Number>: Sized {
     fn fetch_mask_add(&self, cell: &Cell<T>, mask: T, addend: T) -> T {
         self.update(cell, |old| old.plus_unless(mask, addend))
     }
+
+    #[inline]
+    fn compare_exchange_acquire(&self, cell: &Cell<T>, expected: T, new: T) -> T {
+        self.compare_exchange(cell, expected, new)
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(&self, cell: &Cell<T>, mask: T, addend: T) -> T {
+        self.fetch_mask_add(cell, mask, addend)
+    }
+
+    #[inline]
+    fn fetch_add_release(&self, cell: &Cell<T>, addend: T) -> T {
+        self.fetch_add(cell, addend)
+    }
 }
 
 #[repr(C)]
@@ -139,6 +154,21 @@ impl<T: Word> Storage<T> for Hardware {
     #[inline]
     fn fetch_mask_add(&self, cell: &Cell<T>, mask: T, addend: T) -> T {
         T::fetch_mask_add(cell, mask, addend)
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(&self, cell: &Cell<T>, expected: T, new: T) -> T {
+        T::compare_exchange_acquire(cell, expected, new)
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(&self, cell: &Cell<T>, mask: T, addend: T) -> T {
+        T::fetch_mask_add_acquire(cell, mask, addend)
+    }
+
+    #[inline]
+    fn fetch_add_release(&self, cell: &Cell<T>, addend: T) -> T {
+        T::fetch_add_release(cell, addend)
     }
 }
 

@@ -71,6 +71,9 @@ pub fn fence_read() {
     unsafe { asm!("dmb ishld", options(nostack, preserves_flags)) }
 }
 
+// `ishld` keeps loads before stores too.
+pub use fence_read as fence_acquire;
+
 #[inline]
 pub fn fence_write() {
     // SAFETY: as in `fence_full`.
@@ -111,17 +114,74 @@ impl Word for u32 {
         old
     }
 
+    /// A barrier after the release makes a full one.
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old = Self::fetch_add_release(cell, addend);
+        fence_full();
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
         let old;
-        // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
+        // SAFETY: the exclusive pair replaces the cell atomically or leaves it, and `cmp` may set
+        // the flags.
+        unsafe {
+            asm!(
+                "2: ldaxr {old:w}, [{cell}]",
+                "cmp {old:w}, {expected:w}",
+                "b.ne 3f",
+                "stxr {failed:w}, {new:w}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: the exclusive pair adds to the cell atomically or leaves it, and `tst` may set
+        // the flags.
+        unsafe {
+            asm!(
+                "2: ldaxr {old:w}, [{cell}]",
+                "tst {old:w}, {mask:w}",
+                "b.ne 3f",
+                "add {sum:w}, {old:w}, {addend:w}",
+                "stxr {failed:w}, {sum:w}, [{cell}]",
+                "cbnz {failed:w}, 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the exclusive pair adds to the cell atomically, and `failed` has its own register.
         unsafe {
             asm!(
                 "2: ldxr {old:w}, [{cell}]",
                 "add {sum:w}, {old:w}, {addend:w}",
                 "stlxr {failed:w}, {sum:w}, [{cell}]",
                 "cbnz {failed:w}, 2b",
-                "dmb ish", // with the release, a full barrier
                 cell = in(reg) cell.as_ptr(),
                 addend = in(reg) addend,
                 old = out(reg) old,

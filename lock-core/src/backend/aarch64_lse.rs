@@ -12,7 +12,8 @@ use crate::backend::word::{Cell, Word};
 #[allow(dead_code, unused_imports, reason = "its exclusive pairs are replaced here")]
 mod armv8;
 pub use armv8::{
-    fence_compiler, fence_full, fence_read, fence_write, is_locked, spin_delay, unlock,
+    fence_acquire, fence_compiler, fence_full, fence_read, fence_write, is_locked, spin_delay,
+    unlock,
 };
 
 pub const NAME: &str = "aarch64-lse";
@@ -136,6 +137,38 @@ impl Word for u32 {
                 "ldsetal {bits:w}, {old:w}, [{cell}]",
                 cell = in(reg) cell.as_ptr(),
                 bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: `casa` touches only the cell, and leaves what it found in `old`.
+        unsafe {
+            asm!(
+                "casa {old:w}, {new:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                new = in(reg) new,
+                old = inout(reg) expected => old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: `ldaddl` touches only the cell, and reads its inputs before it sets `old`.
+        unsafe {
+            asm!(
+                "ldaddl {addend:w}, {old:w}, [{cell}]",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
                 old = lateout(reg) old,
                 options(nostack, preserves_flags),
             );

@@ -76,7 +76,7 @@ pub fn fence_full() {
 }
 
 // `dmb ishld` came with ARMv8.
-pub use fence_full as fence_read;
+pub use {fence_full as fence_read, fence_full as fence_acquire};
 
 #[inline]
 pub fn fence_write() {
@@ -129,9 +129,72 @@ impl Word for u32 {
 
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old = Self::fetch_add_release(cell, addend);
+        fence_full();
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the exclusive pair replaces the cell atomically or leaves it, and may set the flags.
+        unsafe {
+            asm!(
+                "2: ldrex {old}, [{cell}]",
+                "cmp {old}, {expected}",
+                "bne 3f",
+                "strex {failed}, {new}, [{cell}]",
+                "cmp {failed}, #0",
+                "bne 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        if old == expected {
+            fence_full();
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old: Self;
+        // SAFETY: the exclusive pair adds to the cell atomically or leaves it, and may set the flags.
+        unsafe {
+            asm!(
+                "2: ldrex {old}, [{cell}]",
+                "tst {old}, {mask}",
+                "bne 3f",
+                "add {sum}, {old}, {addend}",
+                "strex {failed}, {sum}, [{cell}]",
+                "cmp {failed}, #0",
+                "bne 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                failed = out(reg) _,
+                options(nostack),
+            );
+        }
+        if old & mask == 0 {
+            fence_full();
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
         let old;
         fence_full();
-        // SAFETY: as in `compare_exchange`.
+        // SAFETY: the exclusive pair adds to the cell atomically, and no output shares a register.
         unsafe {
             asm!(
                 "2: ldrex {old}, [{cell}]",
@@ -147,7 +210,6 @@ impl Word for u32 {
                 options(nostack),
             );
         }
-        fence_full();
         old
     }
 }

@@ -64,7 +64,7 @@ pub fn fence_full() {
     unsafe { asm!("sync", options(nostack, preserves_flags)) }
 }
 
-pub use {fence_full as fence_read, fence_full as fence_write};
+pub use {fence_full as fence_read, fence_full as fence_write, fence_full as fence_acquire};
 
 #[inline]
 pub fn fence_compiler() {
@@ -105,8 +105,64 @@ impl Word for u32 {
 
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
+        let old = Self::fetch_add_release(cell, addend);
+        fence_full();
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
         let old;
-        // SAFETY: as in `compare_exchange`.
+        // SAFETY: the linked pair replaces the cell atomically, or leaves it.
+        unsafe {
+            asm!(
+                "2: ll {old}, 0({cell})",
+                "bne {old}, {expected}, 3f",
+                "move {stored}, {new}",
+                "sc {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "sync",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected as i32 as isize,
+                new = in(reg) new,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: the linked pair adds to the cell atomically, or leaves it.
+        unsafe {
+            asm!(
+                "2: ll {old}, 0({cell})",
+                "and {stored}, {old}, {mask}",
+                "bnez {stored}, 3f",
+                "addu {stored}, {old}, {addend}",
+                "sc {stored}, 0({cell})",
+                "beqz {stored}, 2b",
+                "sync",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                mask = in(reg) mask as i32 as isize,
+                addend = in(reg) addend as i32 as isize,
+                old = out(reg) old,
+                stored = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the linked pair adds to the cell atomically.
         unsafe {
             asm!(
                 "sync",
@@ -114,7 +170,6 @@ impl Word for u32 {
                 "addu {stored}, {old}, {addend}",
                 "sc {stored}, 0({cell})",
                 "beqz {stored}, 2b",
-                "sync",
                 cell = in(reg) cell.as_ptr(),
                 addend = in(reg) addend as i32 as isize,
                 old = out(reg) old,

@@ -12,6 +12,7 @@
 //! | `unlock` | Earlier loads and stores complete before the word is seen as 0. |
 //! | `spin_delay` | The CPU's hint for a wait loop. |
 //! | `fence_full`, `fence_read`, `fence_write`, `fence_compiler` | See [`crate::fence`]. |
+//! | `fence_acquire` | Keeps earlier loads before later loads and stores. |
 //! | `impl Word for u32`, and for `u64` if the CPU has it | See [`word`]. |
 //! | `Storage64` | `Hardware`, or `Locked` to emulate 64-bit atomics. |
 //!

@@ -46,6 +46,8 @@ pub fn fence_read() {
     fence(Acquire);
 }
 
+pub use fence_read as fence_acquire;
+
 #[inline]
 pub fn fence_write() {
     fence(Release);
@@ -88,6 +90,16 @@ impl Word for u32 {
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
         fenced(|| cell.as_atomic().fetch_add(addend, UPDATE))
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        cell.as_atomic().compare_exchange(expected, new, Acquire, Relaxed).unwrap_or_else(|old| old)
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        cell.as_atomic().fetch_add(addend, Release)
     }
 }
 

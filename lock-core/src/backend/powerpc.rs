@@ -75,7 +75,7 @@ pub fn fence_full() {
     unsafe { asm!("sync", options(nostack, preserves_flags)) }
 }
 
-pub use {fence_full as fence_read, fence_full as fence_write};
+pub use {fence_full as fence_read, fence_full as fence_write, fence_full as fence_acquire};
 
 #[inline]
 pub fn fence_compiler() {
@@ -140,24 +140,8 @@ impl Word for u32 {
 
     #[inline]
     fn fetch_add(cell: &Cell<Self>, addend: Self) -> Self {
-        let old;
-        // SAFETY: as in `compare_exchange`.
-        unsafe {
-            asm!(
-                "sync",
-                "2: lwarx {old}, 0, {cell}",
-                "add {sum}, {old}, {addend}",
-                "stwcx. {sum}, 0, {cell}",
-                "bne- 2b",
-                "sync",
-                cell = in(reg_nonzero) cell.as_ptr(),
-                addend = in(reg) addend,
-                old = out(reg) old,
-                sum = out(reg) _,
-                out("cr0") _,
-                options(nostack, preserves_flags),
-            );
-        }
+        let old = Self::fetch_add_release(cell, addend);
+        fence_full();
         old
     }
 
@@ -177,6 +161,78 @@ impl Word for u32 {
                 "3: sync",
                 cell = in(reg_nonzero) cell.as_ptr(),
                 mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair replaces the cell atomically or leaves it, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "2: lwarx {old}, 0, {cell}",
+                "cmpw {old}, {expected}",
+                "bne- 3f",
+                "stwcx. {new}, 0, {cell}",
+                "bne- 2b",
+                "isync",
+                "3:",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair adds to the cell atomically or leaves it, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "2: lwarx {old}, 0, {cell}",
+                "and. {sum}, {old}, {mask}",
+                "bne- 3f",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "isync",
+                "3:",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair adds to the cell atomically, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "sync",
+                "2: lwarx {old}, 0, {cell}",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                cell = in(reg_nonzero) cell.as_ptr(),
                 addend = in(reg) addend,
                 old = out(reg) old,
                 sum = out(reg) _,

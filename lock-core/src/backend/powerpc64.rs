@@ -71,7 +71,7 @@ pub fn fence_read() {
     unsafe { asm!("lwsync", options(nostack, preserves_flags)) }
 }
 
-pub use fence_read as fence_write;
+pub use {fence_read as fence_write, fence_read as fence_acquire};
 
 #[inline]
 pub fn fence_compiler() {
@@ -145,6 +145,78 @@ impl Word for u32 {
                 "3: sync",
                 cell = in(reg_nonzero) cell.as_ptr(),
                 mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair replaces the cell atomically or leaves it, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "2: lwarx {old}, 0, {cell}, 1", // EH: a writer will be the next to store here
+                "cmpw {old}, {expected}",
+                "bne- 3f",
+                "stwcx. {new}, 0, {cell}",
+                "bne- 2b",
+                "lwsync",
+                "3:",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                expected = in(reg) expected,
+                new = in(reg) new,
+                old = out(reg) old,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair adds to the cell atomically or leaves it, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "2: lwarx {old}, 0, {cell}", // no EH: other readers are welcome to the line
+                "and. {sum}, {old}, {mask}",
+                "bne- 3f",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                "lwsync",
+                "3:",
+                cell = in(reg_nonzero) cell.as_ptr(),
+                mask = in(reg) mask,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                sum = out(reg) _,
+                out("cr0") _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair adds to the cell atomically, and sets only `cr0`.
+        unsafe {
+            asm!(
+                "lwsync",
+                "2: lwarx {old}, 0, {cell}",
+                "add {sum}, {old}, {addend}",
+                "stwcx. {sum}, 0, {cell}",
+                "bne- 2b",
+                cell = in(reg_nonzero) cell.as_ptr(),
                 addend = in(reg) addend,
                 old = out(reg) old,
                 sum = out(reg) _,

@@ -91,6 +91,12 @@ pub fn fence_write() {
 }
 
 #[inline]
+pub fn fence_acquire() {
+    // SAFETY: this `fence` only keeps loads before what follows.
+    unsafe { asm!("fence r, rw", options(nostack, preserves_flags)) }
+}
+
+#[inline]
 pub fn fence_compiler() {
     // SAFETY: no instruction is emitted.
     unsafe { asm!("", options(nostack, preserves_flags)) }
@@ -179,6 +185,68 @@ impl Word for u32 {
                 "amoor.w.aqrl {old}, {bits}, ({cell})",
                 cell = in(reg) cell.as_ptr(),
                 bits = in(reg) bits,
+                old = lateout(reg) old,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair replaces the cell atomically, or leaves it.
+        unsafe {
+            asm!(
+                "2: lr.w.aq {old}, ({cell})",
+                "bne {old}, {expected}, 3f",
+                "sc.w {failed}, {new}, ({cell})",
+                "bnez {failed}, 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                expected = in(reg) expected as i32 as i64,
+                new = in(reg) new,
+                old = out(reg) old,
+                failed = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let old;
+        // SAFETY: the reservation pair adds to the cell atomically, or leaves it.
+        unsafe {
+            asm!(
+                "2: lr.w.aq {old}, ({cell})",
+                "and {scratch}, {old}, {mask}",
+                "bnez {scratch}, 3f",
+                "addw {scratch}, {old}, {addend}",
+                "sc.w {scratch}, {scratch}, ({cell})",
+                "bnez {scratch}, 2b",
+                "3:",
+                cell = in(reg) cell.as_ptr(),
+                mask = in(reg) mask as i32 as i64,
+                addend = in(reg) addend,
+                old = out(reg) old,
+                scratch = out(reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        let old;
+        // SAFETY: the AMO adds to the cell, and reads its inputs before it sets `old`.
+        unsafe {
+            asm!(
+                "amoadd.w.rl {old}, {addend}, ({cell})",
+                cell = in(reg) cell.as_ptr(),
+                addend = in(reg) addend,
                 old = lateout(reg) old,
                 options(nostack, preserves_flags),
             );

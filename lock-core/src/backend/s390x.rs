@@ -56,7 +56,9 @@ pub fn fence_full() {
     unsafe { asm!("bcr 15, 0", options(nostack, preserves_flags)) }
 }
 
-pub use {fence_compiler as fence_read, fence_compiler as fence_write};
+pub use {
+    fence_compiler as fence_read, fence_compiler as fence_write, fence_compiler as fence_acquire,
+};
 
 #[inline]
 pub fn fence_compiler() {

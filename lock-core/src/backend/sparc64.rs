@@ -90,7 +90,10 @@ pub fn fence_compiler() {
     unsafe { asm!("", options(nostack, preserves_flags)) }
 }
 
-// The atomics do rely on total store order, under which `cas` is a full barrier.
+// The atomics and the LWLock do rely on total store order, under which `cas` is a full barrier
+// and every load an acquire.
+
+pub use fence_compiler as fence_acquire;
 
 pub type Storage64 = crate::atomic::Hardware;
 

@@ -5,7 +5,7 @@ use core::ops::{BitAnd, BitOr};
 use core::sync::atomic::{self, Ordering::Relaxed};
 
 /// Only `compare_exchange` is required; a backend replaces the rest where its CPU does better.
-/// All but `read` and `write` are full barriers, and return the old value.
+/// All but `read` and `write` return the old value, and are full barriers unless named otherwise.
 pub trait Word: Number + Unordered {
     /// Strong, and a full barrier also when it fails.
     fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self;
@@ -43,6 +43,32 @@ pub trait Word: Number + Unordered {
     #[inline]
     fn fetch_mask_add(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
         Self::update(cell, |old| old.plus_unless(mask, addend))
+    }
+
+    // The LWLock's three, on `u32`. An acquire need order nothing unless it stores.
+
+    #[inline]
+    fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
+        Self::compare_exchange(cell, expected, new)
+    }
+
+    /// An LL/SC backend tests the mask inside its pair.
+    #[inline]
+    fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
+        let mut guess = Self::read(cell);
+        while guess & mask == Self::default() {
+            let old = Self::compare_exchange_acquire(cell, guess, guess.plus(addend));
+            if old == guess {
+                break;
+            }
+            guess = old;
+        }
+        guess
+    }
+
+    #[inline]
+    fn fetch_add_release(cell: &Cell<Self>, addend: Self) -> Self {
+        Self::fetch_add(cell, addend)
     }
 
     /// It swaps even when nothing changes, because that is the barrier.

@@ -76,7 +76,9 @@ pub fn fence_full() {
     }
 }
 
-pub use {fence_compiler as fence_read, fence_compiler as fence_write};
+pub use {
+    fence_compiler as fence_read, fence_compiler as fence_write, fence_compiler as fence_acquire,
+};
 
 #[inline]
 pub fn fence_compiler() {

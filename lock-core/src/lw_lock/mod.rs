@@ -1,7 +1,5 @@
 //! The sleeping reader-writer lock.
 
-#[cfg(lock_core_clock)]
-mod collisions;
 mod futex;
 mod guards;
 mod owning;

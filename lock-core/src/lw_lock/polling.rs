@@ -7,11 +7,8 @@ use super::protocol::Nap;
 use crate::atomic::{Atomic, Mode};
 use crate::wait::{Backoff, Policy};
 
-const POLLING: Policy = Policy::DEFAULT
-    .quick_spins(0, 0)
-    .spins(0, 0)
-    .crowded_sleep(Duration::ZERO)
-    .sleeps(Duration::from_micros(50), Duration::from_millis(2));
+const POLLING: Policy =
+    Policy::POSTGRES.spins(0, 0).sleeps(Duration::from_micros(50), Duration::from_millis(2));
 
 pub fn sleep<M: Mode>(word: &Atomic<u32, M>, expected: u32, nap: Nap) -> bool {
     let mut backoff = Backoff::new(POLLING.stuck_after(Duration::from_nanos(nap.get().into())));

@@ -35,6 +35,7 @@ enum Step {
     Update(Word),
     Sleep(Word),
     Wake(Word),
+    GiveWay,
 }
 
 /// Just before the next such step, the neighbour stores this to that word.
@@ -84,9 +85,16 @@ impl Futex for Word {
         self.read()
     }
 
-    fn compare_exchange(&self, expected: u32, new: u32) -> Result<u32, u32> {
-        let old = self.update(|old| if old == expected { new } else { old });
-        if old == expected { Ok(old) } else { Err(old) }
+    fn compare_exchange_acquire(&self, expected: u32, new: u32) -> u32 {
+        self.update(|old| if old == expected { new } else { old })
+    }
+
+    fn fetch_mask_add_acquire(&self, mask: u32, addend: u32) -> u32 {
+        if self.read() & mask == 0 { self.fetch_add(addend) } else { self.read() }
+    }
+
+    fn fetch_add_release(&self, addend: u32) -> u32 {
+        self.fetch_add(addend)
     }
 
     fn fetch_add(&self, addend: u32) -> u32 {
@@ -116,10 +124,16 @@ impl Futex for Word {
         Some(Self::NAP)
     }
 
-    fn fence() {}
+    fn fence_acquire() {}
 
     fn pause(_: &mut u32) -> Next {
         Next::Sleep
+    }
+
+    fn give_way(times: &mut u32) -> bool {
+        take(GiveWay);
+        *times += 1;
+        *times < 3
     }
 }
 
@@ -180,6 +194,20 @@ fn a_reader_ends_a_claim_only_if_the_lock_was_free_for_a_whole_nap() {
     assert!(!is_ended(WANTED | 1, &[(Sleep(READERS), STATE, WANTED)]));
     assert!(!is_ended(WANTED, &[(Sleep(READERS), STATE, WANTED | 1)]));
     assert!(!is_ended(WANTED, &[(Sleep(READERS), READERS, 1 << 16)]));
+}
+
+#[test]
+fn a_new_writer_gives_way_to_a_claim_on_a_free_lock_and_not_for_ever() {
+    let times = |state, cues: &[Cue]| {
+        let steps = run(state, cues, |lock| lock.write_contended(Some(&mut 1))).0;
+        steps.into_iter().filter(|&step| step == GiveWay).count()
+    };
+    assert_eq!(times(WANTED | READERS_ASLEEP, &[]), 3);
+    assert_eq!(times(WANTED, &[(GiveWay, STATE, WRITER)]), 1);
+    assert_eq!(
+        [READERS_ASLEEP, WANTED | 1, WANTED | WRITER].map(|state| times(state, &[])),
+        [0; 3]
+    );
 }
 
 #[test]

@@ -39,6 +39,7 @@ struct Progress {
     quick_spins_left: u32,
     spins: u32,
     pause: u32,
+    yields_left: u32,
     sleep_micros: u32,
     slept_micros: u64,
 }
@@ -49,6 +50,7 @@ impl Progress {
             quick_spins_left: policy.quick_spins,
             spins: 0,
             pause: policy.first_pause,
+            yields_left: policy.yields,
             sleep_micros: policy.first_sleep_micros,
             slept_micros: 0,
         }
@@ -83,7 +85,7 @@ impl<C: Clock> Backoff<C> {
         }
     }
 
-    /// Pauses or sleeps once, after a failed attempt. An error ends the wait: the next call
+    /// Pauses, yields or sleeps once, after a failed attempt. An error ends the wait: the next call
     /// starts a new one.
     #[track_caller]
     pub fn wait(&mut self) -> Result<(), Stuck> {
@@ -94,6 +96,9 @@ impl<C: Clock> Backoff<C> {
             self.wait.spins += 1;
             self.clock.pause(self.wait.pause);
             self.wait.pause = self.wait.pause.saturating_mul(2).min(self.policy.longest_pause);
+        } else if self.wait.yields_left > 0 {
+            self.wait.yields_left -= 1;
+            self.clock.yield_now();
         } else if self.wait.slept_micros < self.policy.stuck_after_micros {
             self.sleep();
         } else {
@@ -123,6 +128,12 @@ impl<C: Clock> Backoff<C> {
         self.wait = Progress::start(&self.policy);
     }
 
+    /// Whether ending this wait would change how the next one goes.
+    #[cfg(feature = "std")]
+    pub(super) fn has_learnt(&self) -> bool {
+        self.wait.slept_micros > 0 || self.spin_limit < self.policy.max_spins
+    }
+
     /// The clock, to read what it recorded.
     pub fn clock(&self) -> &C {
         &self.clock
@@ -149,6 +160,8 @@ impl<C: Clock> Backoff<C> {
                 _ => self.policy.first_sleep_micros,
             },
             slept_micros,
+            // A thread that yields after each sleep is passed over for ever.
+            yields_left: 0,
             ..Progress::start(&self.policy)
         };
     }

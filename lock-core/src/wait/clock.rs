@@ -2,7 +2,7 @@ use core::time::Duration;
 #[cfg(lock_core_clock)]
 use std::{cell::Cell, time::Instant};
 
-/// The two ways to let time pass. Implement it to count waits, to fake them in a test, or to
+/// The ways to let time pass. Implement it to count waits, to fake them in a test, or to
 /// sleep on a kernel that `std` does not know.
 pub trait Clock {
     /// Stays on the CPU for `delays` spin delays.
@@ -10,6 +10,9 @@ pub trait Clock {
     fn pause(&mut self, delays: u32) {
         spin_delays(delays);
     }
+
+    /// Lets another thread have the CPU, if one is ready. A clock that cannot does nothing.
+    fn yield_now(&mut self) {}
 
     /// Leaves the CPU for at least `duration`.
     fn sleep(&mut self, duration: Duration);
@@ -53,6 +56,10 @@ impl Clock for SystemClock {
         while Instant::now() < end {
             spin_delays(2);
         }
+    }
+
+    fn yield_now(&mut self) {
+        std::thread::yield_now();
     }
 
     fn sleep(&mut self, duration: Duration) {

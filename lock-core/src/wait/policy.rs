@@ -3,9 +3,10 @@ use core::time::Duration;
 /// The numbers that shape a wait.
 ///
 /// A waiter makes some *quick* attempts, then up to its *spin limit* of attempts with growing
-/// pauses, then sleeps, and repeats. The limit adapts: a wait that never slept raises it by 100,
-/// since spinning paid, and one that slept lowers it by 1. A waiter that
-/// [loses a race](super::Backoff::lost_race) for the lock skips to the longest pause.
+/// pauses, then sleeps, and repeats. Before its first sleep it may [yield](Self::yields). The limit
+/// adapts: a wait that never slept raises it by 100, since spinning paid, and one that slept lowers
+/// it by 1. A waiter that [loses a race](super::Backoff::lost_race) for the lock skips to the
+/// longest pause.
 ///
 /// ```
 /// use lock_core::wait::Policy;
@@ -21,6 +22,7 @@ pub struct Policy {
     pub(super) max_spins: u32,
     pub(super) first_pause: u32,
     pub(super) longest_pause: u32,
+    pub(super) yields: u32,
     pub(super) first_sleep_micros: u32,
     pub(super) longest_sleep_micros: u32,
     pub(super) crowded_sleep_micros: u32,
@@ -31,11 +33,11 @@ impl Policy {
     /// What [`lock`](crate::SpinLock::lock) uses unless told otherwise. A lock is stuck after two
     /// minutes; the other numbers are tuning, and may change between releases.
     pub const DEFAULT: Self = Self::POSTGRES
-        .quick_spins(12, 4096)
-        .spins(4, 5)
-        .pauses(16, 512)
-        .sleeps(Duration::from_micros(200), Duration::from_millis(10))
-        .crowded_sleep(Duration::from_millis(4));
+        .quick_spins(16, 1024)
+        .spins(5, 5)
+        .pauses(2, 256)
+        .yields(4)
+        .sleeps(Duration::from_micros(50), Duration::from_millis(500));
 
     /// PostgreSQL's: 10 to 1,000 spins of one delay each, and sleeps from 1 ms to 1 s. A lock is
     /// stuck after two minutes, which is about the 1,000 sleeps that PostgreSQL allows.
@@ -46,6 +48,7 @@ impl Policy {
         max_spins: 1000,
         first_pause: 1,
         longest_pause: 1,
+        yields: 0,
         first_sleep_micros: 1000,
         longest_sleep_micros: 1_000_000,
         crowded_sleep_micros: 0,
@@ -85,6 +88,14 @@ impl Policy {
     pub const fn pauses(self, first: u32, longest: u32) -> Self {
         assert!(first <= longest, "the first pause is above the longest");
         Self { first_pause: first, longest_pause: longest, ..self }
+    }
+
+    /// Offers the CPU to other threads `count` times before a wait's first sleep, with an attempt
+    /// after each. That lets a preempted holder run, for much less than a sleep costs. A wait with
+    /// a timeout only makes the attempts.
+    #[must_use]
+    pub const fn yields(self, count: u32) -> Self {
+        Self { yields: count, ..self }
     }
 
     /// Sleeps for `first`, then each time for a random 1 to 2 times as long. A sleep that would

@@ -53,11 +53,14 @@ impl Waiter for ThreadBackoff {
         self.0.lost_race();
     }
 
+    /// The lock is held by now, so this does as little as it can.
     #[inline(never)]
     fn acquired(&mut self) {
-        self.0.acquired();
         #[cfg(feature = "std")]
-        BACKOFF.set(self.0.clone());
+        if self.0.has_learnt() {
+            self.0.acquired();
+            BACKOFF.set(self.0.clone());
+        }
     }
 }
 
@@ -67,15 +70,27 @@ mod tests {
 
     #[test]
     fn a_thread_keeps_its_policy_and_what_a_wait_has_learnt() {
+        let fixed = Policy::POSTGRES.spins(1, 1).pauses(1, 9);
+        let state = |backoff: &Backoff| std::format!("{backoff:?}");
+        for (policy, waits) in [(Policy::POSTGRES, 1), (fixed, 1), (fixed, 2)] {
+            set_thread_policy(policy);
+            assert_eq!(ThreadBackoff::policy(), policy);
+            let mut own = ThreadBackoff::load();
+            own.lost_race();
+            assert!((0..waits).all(|_| own.wait()));
+            let mut expected = own.0.clone();
+            own.acquired();
+            expected.acquired();
+            assert_eq!(state(&ThreadBackoff::load().0), state(&expected));
+        }
+    }
+
+    #[test]
+    fn a_lost_race_reaches_the_backoff() {
         let policy = Policy::POSTGRES.pauses(1, 9);
-        set_thread_policy(policy);
-        assert_eq!(ThreadBackoff::policy(), policy);
-        let (mut own, mut expected) = (ThreadBackoff::load(), Backoff::new(policy));
+        let (mut own, mut expected) = (ThreadBackoff(Backoff::new(policy)), Backoff::new(policy));
         own.lost_race();
         expected.lost_race();
         assert_eq!(std::format!("{:?}", own.0), std::format!("{expected:?}"));
-        own.acquired();
-        expected.acquired();
-        assert_eq!(std::format!("{:?}", ThreadBackoff::load().0), std::format!("{expected:?}"));
     }
 }

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::{Backoff, Clock, Deadline, SystemClock, ThreadBackoff, Waiter};
 
-/// Never sleeps past its deadline.
+/// Never sleeps past its deadline. Nor does it yield, since that may take a whole time slice.
 struct TimedClock(Deadline);
 
 impl Clock for TimedClock {

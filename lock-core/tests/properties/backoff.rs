@@ -12,6 +12,8 @@ use crate::support::check;
 struct FakeClock {
     pauses: Vec<u32>,
     sleeps: Vec<(Vec<u32>, Duration)>,
+    /// How many sleeps and how many pauses since the last had come before each.
+    yields: Vec<(usize, usize)>,
     is_crowded: bool,
     asked_about: Duration,
 }
@@ -19,6 +21,10 @@ struct FakeClock {
 impl Clock for FakeClock {
     fn pause(&mut self, delays: u32) {
         self.pauses.push(delays);
+    }
+
+    fn yield_now(&mut self) {
+        self.yields.push((self.sleeps.len(), self.pauses.len()));
     }
 
     fn sleep(&mut self, duration: Duration) {
@@ -60,6 +66,21 @@ fn a_lost_race_skips_to_the_longest_pause_until_the_wait_has_slept() {
     }
     assert_eq!(backoff.clock().sleeps[0].0, [1, 64, 64]);
     assert_eq!(backoff.clock().sleeps[1].0, [1, 1, 1, 4, 8]);
+}
+
+#[test]
+fn each_wait_yields_between_its_spins_and_its_first_sleep_only() {
+    check(8, (0..4u32, 0..6u32), |(spins, yields)| {
+        let policy = Policy::POSTGRES.spins(spins, spins).yields(yields);
+        let mut backoff = Backoff::with_clock(policy, FakeClock::default());
+        for _ in 0..2 {
+            prop_assert_eq!([(); 2].map(|()| spin_limit(&mut backoff)), [spins + yields, spins]);
+            backoff.acquired();
+        }
+        let expected = [0, 2].map(|sleeps| vec![(sleeps, spins as usize); yields as usize]);
+        prop_assert_eq!(&backoff.clock().yields, &expected.concat());
+        Ok(())
+    });
 }
 
 #[test]

@@ -96,6 +96,10 @@ impl Clock for Delays {
         SystemClock.pause(if self.0 { delays } else { 0 });
     }
 
+    fn yield_now(&mut self) {
+        SystemClock.yield_now();
+    }
+
     fn sleep(&mut self, duration: Duration) {
         SystemClock.sleep(duration);
     }
