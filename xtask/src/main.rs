@@ -53,6 +53,8 @@ enum Command {
     Bench(commands::bench::Args),
     /// Builds lock-core's properties and benchmark as static programs, for real hardware
     Bundle(commands::bundle::Args),
+    /// Lists the atomic instructions and barriers of lock-core's locks, beside std's
+    Costs(commands::costs::Args),
     /// Merges and renders the results of separate jobs
     Report(commands::report::Args),
     /// Removes the caches, private toolchains and images that the matrix made
@@ -91,6 +93,7 @@ fn main() -> ExitCode {
         Command::Audit(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Bundle(args) => args.run(),
+        Command::Costs(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Clean(args) => args.run(),
         Command::Lint(args) => args.run(),

@@ -2,7 +2,7 @@
 //! and opens no file. Each layer uses only those below it:
 //!
 //! ```text
-//! audit, rules, mutate, listing, litmus, explain   ask questions, and word the answers
+//! audit, rules, mutate, costs, listing, litmus, explain   ask questions, and word the answers
 //! clients        the small programs that try each kind of primitive
 //! explore        finds every execution that a memory model allows
 //! interpret      steps one thread
@@ -15,6 +15,7 @@
 
 pub mod audit;
 pub mod clients;
+pub mod costs;
 pub mod explain;
 mod explore;
 pub mod image;

@@ -223,14 +223,6 @@ impl Mutation<'_> {
     }
 }
 
-/// The instruction without its registers, which the compiler may choose differently.
 fn ordering_part(instruction: &Instruction) -> &str {
-    let operands = instruction.parts().1;
-    match &*instruction.text {
-        NOTHING => "nothing",
-        text if operands.contains(['[', '(', '{']) => {
-            text[..text.len() - operands.len()].trim_end()
-        }
-        text => text,
-    }
+    if instruction.text == NOTHING { "nothing" } else { instruction.ordering_part() }
 }

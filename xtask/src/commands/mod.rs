@@ -6,6 +6,7 @@ pub mod bench;
 pub mod bless;
 pub mod bundle;
 pub mod clean;
+pub mod costs;
 pub mod doctor;
 pub mod init;
 pub mod lint;

@@ -1,6 +1,7 @@
 //! Faults in what users call, above the primitives. Each fails although its snapshots are blessed.
 
 use crate::planted_faults::blessed;
+use crate::scratch::Scratch;
 
 const FUTEX: &str = "lock-core/src/lw_lock/futex.rs";
 const PROTOCOL: &str = "lock-core/src/lw_lock/protocol.rs";
@@ -41,6 +42,33 @@ fn each_way_in_and_out_fails_its_own_check() {
     blessed("aarch64", &edits).expect(
         1,
         &["[spin_guard, spin_api, lock_checked, lock_with, flag, lw_mapped, lw_api, lw_waits]"],
+    );
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn an_lw_lock_without_its_acquire_or_release_fails_model() {
+    let reader = "ldaxr {old:w}, [{cell}]\",\n                \"tst";
+    for (row, backend, from, to) in [
+        ("aarch64", "aarch64", reader, &*reader.replace("ldaxr", "ldxr")),
+        ("riscv64", "riscv64", "amoadd.w.rl", "amoadd.w"),
+    ] {
+        blessed(row, &[(&format!("lock-core/src/backend/{backend}.rs"), from, to)])
+            .expect(1, &[&format!("FAIL {row}: model"), "[lw_fast_paths, "]);
+    }
+}
+
+#[test]
+#[ignore = "needs the cross tools"]
+fn a_needless_barrier_shows_in_the_costs() {
+    let scratch = Scratch::new();
+    scratch.edit(PROTOCOL, "state.fetch_add_release(READER.wr", "state.fetch_add(READER.wr");
+    scratch.run("costs --engine host powerpc64le").expect(
+        0,
+        &[
+            "| shared, free | `sync; lwarx; stwcx.; sync` | `lwsync; lwarx; stwcx.` |",
+            "| exclusive, free | `lwsync; lwarx; stwcx.` |",
+        ],
     );
 }
 

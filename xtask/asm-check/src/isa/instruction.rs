@@ -55,6 +55,16 @@ impl Instruction {
         rest.split_once(' ').unwrap_or((rest, ""))
     }
 
+    /// The mnemonic with its prefixes.
+    pub(crate) fn operation(&self) -> &str {
+        self.text[..self.text.len() - self.parts().1.len()].trim_end()
+    }
+
+    /// Without operands that hold an address, since the compiler chooses their registers.
+    pub(crate) fn ordering_part(&self) -> &str {
+        if self.parts().1.contains(['[', '(', '{']) { self.operation() } else { &self.text }
+    }
+
     pub(crate) fn prefixes(&self) -> impl Iterator<Item = &str> {
         self.text[..self.mnemonic_start].split_whitespace()
     }

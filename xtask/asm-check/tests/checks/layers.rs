@@ -12,7 +12,7 @@ const LAYERS: [&str; 8] = [
     "interpret",
     "explore",
     "clients",
-    "audit explain listing litmus mutate rules",
+    "audit costs explain listing litmus mutate rules",
 ];
 
 /// What `lib.rs` exports under the crate's own name, by its module.

@@ -6,6 +6,7 @@ mod atomics;
 mod attempts;
 mod audit;
 mod auditing;
+mod costs;
 mod counters;
 mod fuzz;
 mod hangs;

@@ -234,6 +234,9 @@ impl<'a> Runner<'a, '_> {
             return Ok(Some(ending));
         }
         self.notes.executed.insert(pc);
+        if let Some(route) = &mut self.notes.route {
+            route.push(pc);
+        }
         match (thread.step(machine, self)?, step) {
             (Moved::Returned(site), &Step::Call { returns, .. }) => {
                 self.end_call(thread, site, returns)

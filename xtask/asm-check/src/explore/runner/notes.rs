@@ -11,6 +11,8 @@ use crate::interpret::Assumption;
 pub struct Notes {
     pub assumptions: BTreeSet<Assumption>,
     pub executed: FxHashSet<Pc>,
+    /// The same in order, if it is asked for. Only a thread that runs alone has one.
+    pub route: Option<Vec<Pc>>,
     /// The instructions that made an event, or ordered some.
     pub exercised: FxHashSet<Pc>,
     /// Whether some access covered several locations.
