@@ -26,9 +26,10 @@ pub enum Name {
     Spinlock,
     /// LwLock against its peers, in such loops
     Lwlock,
-    /// The turns of a writer that comes each millisecond, behind one that relocks at once
+    /// The turns of a writer that comes each millisecond, behind one that relocks at once; it
+    /// ignores --threads and --millis
     Relock,
-    /// The CPU time of 200 waiters during a 2 s hold
+    /// The CPU time of 200 waiters during a 2 s hold; it ignores --threads and --millis
     Crowd,
     /// Atomic attempts in the programs, under the default policy and PostgreSQL's
     Attempts,

@@ -64,7 +64,8 @@ pub fn crowd<L: Lock>(trial: &Trial) -> Result<Figures> {
         });
         sampler.join().unwrap()
     })?;
-    Ok(sample.figures(lock.0.counter(), trial.cores)?)
+    // Or waiters that are slow to see the release would look cheaper.
+    Ok(sample.within_its_length().figures(lock.0.counter(), trial.cores)?)
 }
 
 fn visit(lock: &impl Lock, waiter: &mut Waiter, tally: &mut Tally) {

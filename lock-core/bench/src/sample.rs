@@ -105,6 +105,11 @@ impl Sample {
         })
     }
 
+    /// Charges all that was used to the sample's own length, however long its threads took to end.
+    pub fn within_its_length(self) -> Self {
+        Self { elapsed: self.length, ..self }
+    }
+
     fn total(&self, count: fn(&Tally) -> u64) -> u64 {
         self.tallies.iter().map(count).sum()
     }

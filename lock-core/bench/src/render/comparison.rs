@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 
-use super::{columns, ratio};
+use super::{columns, decimals, ratio};
 use crate::results::{Cell, Run};
 
 /// The cells whose throughput differs between two runs.
@@ -16,7 +16,8 @@ pub fn comparison(saved: &Run, new: &Run) -> Result<String> {
         if after.differs_from(before) {
             let names =
                 [experiment, workload, contender, &cell.threads.to_string()].map(String::clone);
-            let speeds = [before, after].map(|speed| format!("{:.2}", speed.median));
+            let speeds =
+                [before, after].map(|speed| format!("{:.*}", decimals(speed), speed.median));
             lines.push([&names[..], &speeds, &[ratio(after, before)]].concat());
         }
     }

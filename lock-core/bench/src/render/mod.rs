@@ -19,6 +19,11 @@ fn ratio(new: Spread, base: Spread) -> String {
     }
 }
 
+/// Enough to show two digits of a slow cell.
+fn decimals(speed: Spread) -> usize {
+    2 + (-speed.median.log10()).clamp(0.0, 5.0) as usize
+}
+
 /// The first `names` columns are aligned left, and the rest right.
 fn columns(lines: &[Vec<String>], names: usize) -> String {
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
@@ -66,6 +71,7 @@ mod tests {
     fn a_slow_cell_is_not_shown_as_zero() {
         let text = tables(&run(0.00084));
         assert!(text.contains(" 0.00084  0.0008-0.0008 ") && text.contains(" 40.00 "), "{text}");
+        assert!(comparison(&run(0.00084), &run(1.0)).unwrap().contains(" 0.00084 "));
     }
 
     #[test]

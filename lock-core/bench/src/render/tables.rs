@@ -1,4 +1,4 @@
-use super::{columns, ratio, standings};
+use super::{columns, decimals, ratio, standings};
 use crate::results::{Cell, Figures, Run, Spread};
 
 /// A figure's heading in the table, its name in CSV, its decimals, and its value.
@@ -46,13 +46,12 @@ pub fn tables(run: &Run) -> String {
 
 fn line(cell: &Cell, first: &Cell) -> Vec<String> {
     let (speed, is_first) = (cell.throughput(), std::ptr::eq(cell, first));
-    // A slow cell still shows two digits.
-    let more = (-speed.median.log10()).clamp(0.0, 5.0) as usize;
+    let places = decimals(speed);
     let start = [
         if is_first { cell.threads.to_string() } else { String::new() },
         cell.contender.clone(),
-        format!("{:.*}", 2 + more, speed.median),
-        format!("{1:.0$}-{2:.0$}", 1 + more, speed.least, speed.most),
+        format!("{:.places$}", speed.median),
+        format!("{1:.0$}-{2:.0$}", places - 1, speed.least, speed.most),
         if is_first { String::new() } else { ratio(speed, first.throughput()) },
     ];
     start.into_iter().chain(medians(cell, "-")).collect()
