@@ -90,7 +90,8 @@ impl Futex for Word {
     }
 
     fn fetch_mask_add_acquire(&self, mask: u32, addend: u32) -> u32 {
-        if self.read() & mask == 0 { self.fetch_add(addend) } else { self.read() }
+        let add = |old| if old & mask == 0 { old + addend } else { old };
+        if self.read() & mask == 0 { self.update(add) } else { self.read() }
     }
 
     fn fetch_add_release(&self, addend: u32) -> u32 {
@@ -197,9 +198,18 @@ fn a_reader_ends_a_claim_only_if_the_lock_was_free_for_a_whole_nap() {
 }
 
 #[test]
+fn a_waiting_reader_is_kept_out_by_what_comes_between_its_look_and_its_attempt() {
+    for blocking in [WRITER, WANTED] {
+        let cues = [(Update(STATE), STATE, 0), (Update(STATE), STATE, blocking)];
+        assert_eq!(run(WRITER, &cues, |lock| lock.read_contended(Some(&mut 1))).1, blocking);
+    }
+}
+
+#[test]
 fn a_new_writer_gives_way_to_a_claim_on_a_free_lock_and_not_for_ever() {
     let times = |state, cues: &[Cue]| {
-        let steps = run(state, cues, |lock| lock.write_contended(Some(&mut 1))).0;
+        let cues = [cues, &[(Sleep(WRITERS), STATE, 0)]].concat();
+        let steps = run(state, &cues, Protocol::write).0;
         steps.into_iter().filter(|&step| step == GiveWay).count()
     };
     assert_eq!(times(WANTED | READERS_ASLEEP, &[]), 3);

@@ -31,7 +31,8 @@ pub struct Policy {
 
 impl Policy {
     /// What [`lock`](crate::SpinLock::lock) uses unless told otherwise. A lock is stuck after two
-    /// minutes; the other numbers are tuning, and may change between releases.
+    /// minutes; the other numbers are tuning, and may change between releases. Nobody wakes a
+    /// sleeper, so after a long hold it can be late by as long as it has waited, up to half a second.
     pub const DEFAULT: Self = Self::POSTGRES
         .quick_spins(16, 1024)
         .spins(5, 5)

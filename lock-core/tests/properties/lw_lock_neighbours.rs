@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lock_core::LwLock;
 use lock_core::atomic::AtomicU64;
@@ -25,6 +25,19 @@ fn a_reader_reopens_a_lock_that_a_lost_writer_had_claimed() {
             assert_eq!(state(&lock).load(SeqCst), 0);
         }
     }
+}
+
+#[test]
+fn a_writer_gives_way_to_a_lost_one_for_a_while_and_then_ends_its_claim() {
+    let lock = LwLock::new(());
+    assert!(ends_within(SECOND / 2, || {
+        state(&lock).store(WRITER_WAITS, SeqCst);
+        let start = Instant::now();
+        drop(lock.write());
+        // With no clock, its pauses are only counted.
+        assert!(!cfg!(lock_core_clock) || start.elapsed() >= Duration::from_micros(200));
+    }));
+    assert_eq!(state(&lock).load(SeqCst), 0);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::hint::black_box;
 
 use lock_core::atomic::{AtomicU32, AtomicU64};
-use lock_core::{RawSpinLock, fence};
+use lock_core::{RawLwLock, RawSpinLock, fence};
 
 use super::require;
 
@@ -53,6 +53,29 @@ fn guards(lock: &RawSpinLock, take: impl Fn(&RawSpinLock) -> bool) {
             require(seen == before + 101, MOVED);
         }
     }
+}
+
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_lw_lock_stops_the_compiler() {
+    static LOCK: RawLwLock = RawLwLock::new();
+    static VARIABLE: AtomicU64 = AtomicU64::new(0);
+    loads_again(
+        #[inline(always)]
+        || _ = LOCK.wait_for_variable(&VARIABLE, 0),
+    );
+    loads_again(
+        #[inline(always)]
+        || LOCK.write(),
+    );
+    keeps_a_store(
+        #[inline(always)]
+        // SAFETY: it was taken for writing just above.
+        || unsafe { LOCK.unlock_write() },
+    );
+    loads_again(
+        #[inline(always)]
+        || LOCK.read(),
+    );
 }
 
 #[unsafe(no_mangle)]

@@ -17,7 +17,7 @@ const WRITERS_ASLEEP: u32 = 1 << 28;
 const WATCHERS_ASLEEP: u32 = 1 << 29;
 
 /// Sets `bit` as a thread does before it sleeps, and returns the state that it found.
-fn announce(bit: u32) -> usize {
+pub fn announce(bit: u32) -> usize {
     // SAFETY: by its documented layout, the lock starts with its state, which is such an atomic.
     probe_u32_or(unsafe { &*std::ptr::from_ref(LOCK).cast::<AtomicU32>() }, bit) as usize
 }

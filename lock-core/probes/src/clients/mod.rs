@@ -6,6 +6,7 @@ mod looks;
 mod lw_announcements;
 mod lw_crowds;
 mod lw_lock;
+mod lw_races;
 mod lw_waits;
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
