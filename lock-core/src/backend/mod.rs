@@ -51,3 +51,12 @@ cfg_if::cfg_if! {
 }
 
 pub(crate) use chosen::*;
+
+#[inline]
+pub fn spin_delays(count: u32) {
+    for _ in 0..count {
+        spin_delay();
+        // Some backends have no delay, and the empty loop would be optimised away.
+        fence_compiler();
+    }
+}

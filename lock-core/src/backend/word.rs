@@ -55,13 +55,28 @@ pub trait Word: Number + Unordered {
     /// An LL/SC backend tests the mask inside its pair.
     #[inline]
     fn fetch_mask_add_acquire(cell: &Cell<Self>, mask: Self, addend: Self) -> Self {
-        let mut guess = Self::read(cell);
-        while guess & mask == Self::default() {
-            let old = Self::compare_exchange_acquire(cell, guess, guess.plus(addend));
-            if old == guess {
-                break;
-            }
-            guess = old;
+        let guess = Self::read(cell);
+        if guess & mask != Self::default() {
+            return guess;
+        }
+        let old = Self::compare_exchange_acquire(cell, guess, guess.plus(addend));
+        if old == guess { old } else { Self::retry_mask_add_acquire(cell, mask, addend, old) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn retry_mask_add_acquire(
+        cell: &Cell<Self>,
+        mask: Self,
+        addend: Self,
+        mut guess: Self,
+    ) -> Self {
+        while guess & mask == Self::default()
+            && Self::compare_exchange_acquire(cell, guess, guess.plus(addend)) != guess
+        {
+            // To lose twice means that others do little else. They go faster if left the line.
+            super::spin_delays(32);
+            guess = Self::read(cell);
         }
         guess
     }

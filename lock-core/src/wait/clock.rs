@@ -2,6 +2,8 @@ use core::time::Duration;
 #[cfg(lock_core_clock)]
 use std::{cell::Cell, time::Instant};
 
+use crate::backend::spin_delays;
+
 /// The ways to let time pass. Implement it to count waits, to fake them in a test, or to
 /// sleep on a kernel that `std` does not know.
 pub trait Clock {
@@ -21,15 +23,6 @@ pub trait Clock {
     fn woke_within(&mut self, duration: Duration) -> bool {
         let _ = duration;
         false
-    }
-}
-
-#[inline]
-fn spin_delays(count: u32) {
-    for _ in 0..count {
-        crate::spin_delay();
-        // Some backends have no delay, and the empty loop would be optimised away.
-        crate::fence::compiler();
     }
 }
 

@@ -22,6 +22,23 @@ extern "C-unwind" fn client_readers_do_not_fail_each_other() {
     require(own && other == 1, c"an attempt to read fails, and there is no writer");
 }
 
+/// Its first attempt loses to a reader that came after the writer.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn client_reader_acquires_when_it_retries() {
+    extern "C-unwind" fn reader(_: *mut c_void) -> usize {
+        probe_lw_read(LOCK);
+        DATA[0].read() as usize
+    }
+    let seen = beside(reader, || {
+        probe_lw_write(LOCK);
+        DATA[0].write(1);
+        // SAFETY: this thread has just taken it for writing.
+        unsafe { probe_lw_unlock_write(LOCK) };
+        probe_lw_read(LOCK);
+    });
+    require(seen == 1, c"a reader that follows a writer and a reader misses the writer's store");
+}
+
 #[unsafe(no_mangle)]
 extern "C-unwind" fn client_writer_acquires_among_sleepers() {
     extern "C-unwind" fn writer(_: *mut c_void) -> usize {
