@@ -32,8 +32,6 @@ impl Futex for Word {
     /// How many naps are left.
     type Deadline = u32;
     const NAP: Nap = Nap::MAX;
-    /// Fewer than can be asleep, as in a large program.
-    const WRITERS_WOKEN: i32 = 1;
 
     fn read(&self) -> u32 {
         self.value.load(Relaxed)

@@ -100,29 +100,35 @@ pub type Storage64 = crate::atomic::Hardware;
 #[cfg(not(lock_core_arm = "v7"))]
 pub type Storage64 = crate::atomic::Locked;
 
+#[inline]
+fn compare_exchange_unordered(cell: &Cell<u32>, expected: u32, new: u32) -> u32 {
+    let old;
+    // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
+    unsafe {
+        asm!(
+            "2: ldrex {old}, [{cell}]",
+            "cmp {old}, {expected}",
+            "bne 3f",
+            "strex {failed}, {new}, [{cell}]",
+            "cmp {failed}, #0",
+            "bne 2b",
+            "3:",
+            cell = in(reg) cell.as_ptr(),
+            expected = in(reg) expected,
+            new = in(reg) new,
+            old = out(reg) old,
+            failed = out(reg) _,
+            options(nostack),
+        );
+    }
+    old
+}
+
 impl Word for u32 {
     #[inline]
     fn compare_exchange(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
-        let old;
         fence_full();
-        // SAFETY: the exclusive pair updates the cell atomically, and no output shares a register.
-        unsafe {
-            asm!(
-                "2: ldrex {old}, [{cell}]",
-                "cmp {old}, {expected}",
-                "bne 3f",
-                "strex {failed}, {new}, [{cell}]",
-                "cmp {failed}, #0",
-                "bne 2b",
-                "3:",
-                cell = in(reg) cell.as_ptr(),
-                expected = in(reg) expected,
-                new = in(reg) new,
-                old = out(reg) old,
-                failed = out(reg) _,
-                options(nostack),
-            );
-        }
+        let old = compare_exchange_unordered(cell, expected, new);
         fence_full();
         old
     }
@@ -136,25 +142,7 @@ impl Word for u32 {
 
     #[inline]
     fn compare_exchange_acquire(cell: &Cell<Self>, expected: Self, new: Self) -> Self {
-        let old;
-        // SAFETY: the exclusive pair replaces the cell atomically or leaves it, and may set the flags.
-        unsafe {
-            asm!(
-                "2: ldrex {old}, [{cell}]",
-                "cmp {old}, {expected}",
-                "bne 3f",
-                "strex {failed}, {new}, [{cell}]",
-                "cmp {failed}, #0",
-                "bne 2b",
-                "3:",
-                cell = in(reg) cell.as_ptr(),
-                expected = in(reg) expected,
-                new = in(reg) new,
-                old = out(reg) old,
-                failed = out(reg) _,
-                options(nostack),
-            );
-        }
+        let old = compare_exchange_unordered(cell, expected, new);
         if old == expected {
             fence_full();
         }

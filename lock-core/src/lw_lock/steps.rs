@@ -75,7 +75,6 @@ impl Futex for Word {
     /// How many naps are left.
     type Deadline = u32;
     const NAP: Nap = Nap::MAX;
-    const WRITERS_WOKEN: i32 = 1;
 
     fn read(&self) -> u32 {
         WORLD.with_borrow(|world| world.words[self.0])
